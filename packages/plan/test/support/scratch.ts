@@ -4,7 +4,6 @@ import { dirname, join } from "node:path";
 
 const root = realpathSync(mkdtempSync(join(tmpdir(), "funfa-test-")));
 export const removeScratch = () => rmSync(root, { recursive: true, force: true });
-process.on("exit", removeScratch);
 
 /** A new empty folder that is removed when the tests end. */
 export const scratch = () => mkdtempSync(join(root, "t-"));
