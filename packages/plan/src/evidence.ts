@@ -1,4 +1,5 @@
 import type { LogPlace } from "./game.ts";
+import type { PublisherLauncher } from "./prefix-layout.ts";
 
 export interface LogLine {
   /** Cut to a bounded length around the sign. */
@@ -63,7 +64,7 @@ export interface Prefix {
   /** What is wrong with it, in words. */
   damage: string[];
   ownedByOther: boolean;
-  publisherLaunchers: ("ea" | "ubisoft" | "rockstar" | "battlenet")[];
+  publisherLaunchers: PublisherLauncher[];
   /** The game's settings files (Engine.ini and the like) relative to the prefix: none that could hold a login. */
   settingsFiles: string[];
   newestSave: number | null;
