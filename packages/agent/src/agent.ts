@@ -15,6 +15,8 @@ export interface Briefing {
   webThrough(gate: Gate): Web;
   events: Events;
   scrub(text: string): string;
+  /** The `sys` folder of fake hardware, which `bash` then sees as /sys. */
+  sysFolder?: string;
 }
 
 export interface Spent {

@@ -1,0 +1,70 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { Gate } from "@funfa/gate/gate";
+import { type Mount, runSandboxed, type SandboxResult, sandboxProblem } from "@funfa/gate/sandbox";
+import { explain } from "@funfa/plan/error";
+import type { Places } from "@funfa/plan/places";
+import { Type } from "@sinclair/typebox";
+import { Effect, type Scope } from "effect";
+import type { Briefing } from "../agent.ts";
+import { untrusted } from "../prompt/untrusted.ts";
+import { buildMounts, LISTING } from "../view/mounts.ts";
+import { defineTool, ifPermitted, type Tool } from "./tool.ts";
+
+const SECONDS = 20;
+const OUTPUT_BYTES = 16_000;
+
+const DESCRIPTION =
+  `Runs a command in a read-only sandbox with no network, display or GPU, for up to ${SECONDS} s. It sees the ` +
+  "system's programs, /sys, the game's folder as /game, and copies of the logs in /logs. /prefix holds only copies " +
+  `of the game's settings files, and a list of all its files in /prefix/${LISTING}.`;
+
+function ending({ exitCode, stopped }: SandboxResult): string {
+  if (stopped === "time") return `Stopped after ${SECONDS} s.`;
+  return stopped === "output" ? "Stopped: too much output. Narrow it with grep or head." : `Exit code ${exitCode}.`;
+}
+
+/** The tool as seen through any gate, or null where bubblewrap does not work. The view is built on first use. */
+export const openBash = Effect.fnUntraced(function* (
+  places: Places,
+  { dossier, gate: { territory }, sysFolder }: Briefing,
+  show: (text: string) => string,
+): Effect.fn.Return<((gate: Gate) => Tool) | null, never, Scope.Scope> {
+  if (sandboxProblem(places)) return null;
+  // The real /sys would contradict fake hardware.
+  const sys = sysFolder ?? (dossier.machine.faked === null ? undefined : "/nonexistent");
+  let scratch: string | undefined;
+  let mounts: Mount[] | undefined;
+  yield* Effect.addFinalizer(() => Effect.sync(() => scratch && rmSync(scratch, { recursive: true, force: true })));
+  const view = Effect.try({
+    try: () => {
+      scratch ??= mkdtempSync(join(tmpdir(), "funfa-view-"));
+      mounts ??= buildMounts(scratch, dossier, territory, show);
+      return mounts;
+    },
+    catch: (cause) => explain(cause, "prepare the sandbox"),
+  });
+
+  const run = Effect.fnUntraced(function* (command: string) {
+    const seen = yield* view;
+    const result = yield* runSandboxed(places, {
+      argv: ["bash", "--noprofile", "--norc", "-c", command],
+      cwd: seen.some(({ to }) => to === "/game") ? "/game" : "/",
+      mounts: seen,
+      seconds: SECONDS,
+      outputBytes: OUTPUT_BYTES,
+      sys,
+    });
+    return `${untrusted("command output", result.output.trimEnd())}\n${ending(result)}`;
+  });
+
+  return (gate) =>
+    defineTool({
+      name: "bash",
+      description: DESCRIPTION,
+      parameters: Type.Object({ command: Type.String({ minLength: 1, maxLength: 8000 }) }),
+      hidden: () => gate.whollyDenied("bash"),
+      admit: ({ command }) => ifPermitted(gate.permit({ surface: "bash", subject: command }), run(command)),
+    });
+});
