@@ -10,6 +10,7 @@ export interface Private {
 const SECRET = "<secret>";
 const USER = "<user>";
 const STEAM_ID = "<steam-id>";
+const EMAIL = "<email>";
 const STEAM_ID_BASE = 76561197960265728n;
 const SHORTEST_SECRET = 8;
 
@@ -41,6 +42,8 @@ const SHAPES: [RegExp, string][] = [
     /((?:password|passwd|secret|token|ticket|api[_-]?key)(?:=\\?["']?|\\?": ?\\?"|"\s{1,8}"))[^\s"'&\\]{4,}/gi,
     `$1${SECRET}`,
   ],
+  [/\b((?:password|passwd|api[_-]?key): )[^\s"']{4,}/gi, `$1${SECRET}`],
+  [/(?<![\w.+-])[\w.+-]{1,64}@(?:[a-z\d-]{1,63}\.){1,6}(?!dll|exe|service)[a-z]{2,12}\b/gi, EMAIL],
   [/(\s--?(?:password|token|api-?key) )[^\s"']{4,}/gi, `$1${SECRET}`],
   [/(-epicuser(?:name|id)=)(?:"[^"\n]{1,64}"|[^\s"']+)/gi, `$1${USER}`],
   [/(?<!\d)7656(?:119|120)\d{10}(?!\d)|\[U:1:\d{1,10}\]|\bSTEAM_[0-5]:[01]:\d{1,10}/g, STEAM_ID],
@@ -90,6 +93,10 @@ export function makeScrubber({ home, accounts, secrets }: Private): (text: strin
   ];
   return (text) => rules.reduce((scrubbed, [pattern, mark]) => scrubbed.replace(pattern, mark), text);
 }
+
+/** Whether a text holds a mark that the scrubber left, and so is not the real value. */
+export const hasPlaceholder = (text: string): boolean =>
+  [SECRET, USER, STEAM_ID, EMAIL].some((mark) => text.includes(mark));
 
 const SECRET_NAME = /(?:^|_)(?:KEY|APIKEY|TOKEN|SECRET|PASSWORD|PASSWD|PASS|CREDENTIALS?|PAT)(?:_|$)/i;
 const NAMES_A_PLACE = /_(?:FILE|PATH|DIR)$/i;

@@ -22,7 +22,7 @@ export function removeWords(text: string, words: readonly Word[]): string {
 }
 
 /** Without `%command%` the words are the game's arguments, so it goes in front of them. */
-function withCommand(text: string): LaunchOptions {
+export function withCommand(text: string): LaunchOptions {
   if (text.includes(COMMAND)) return parseLaunchOptions(text);
   return parseLaunchOptions(text.trim() ? `${COMMAND} ${text.trimStart()}` : COMMAND);
 }

@@ -31,13 +31,16 @@ export function asVariable(word: Word): Variable | null {
   return name ? { name, value: word.value.slice(name.length + 1), word } : null;
 }
 
+/** gamemoderun and mangohud are scripts that end in `exec env ... "$@"`. */
+const PASSES_VARIABLES = /^(?:\/usr\/bin\/)?(?:env|gamemoderun|mangohud)$/;
+
 function variablesIn(words: readonly Word[]): { variables: Variable[]; leading: number } {
   const variables: Variable[] = [];
   let [leading, settable] = [0, true];
   for (const [index, word] of words.entries()) {
     const variable = settable ? asVariable(word) : null;
     if (variable) variables.push(variable);
-    else settable = word.value === "env" || word.value === "/usr/bin/env";
+    else settable = PASSES_VARIABLES.test(word.raw);
     if (variable && leading === index) leading++;
   }
   return { variables, leading };

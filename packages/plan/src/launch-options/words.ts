@@ -1,4 +1,6 @@
 export const COMMAND = "%command%";
+/** In characters. The longest that players use, controller mappings, have a few hundred. */
+export const LONGEST_OPTIONS = 8192;
 
 /** One token of a shell line. `start` and `end` are offsets into the text. */
 export interface Word {
@@ -102,6 +104,8 @@ export function splitWords(text: string): { words: Word[]; unclosed: number | nu
   }
   return { words, unclosed };
 }
+
+export const asTyped = (words: readonly Word[]): string => words.map((word) => word.raw).join(" ");
 
 /** A value as one shell word, in the double quotes that players know where those are safe. */
 export function quoted(value: string): string {
