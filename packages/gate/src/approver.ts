@@ -1,3 +1,4 @@
+import type { FunfaError } from "@funfa/plan/error";
 import type { Plan } from "@funfa/plan/plan";
 import type { StepFact } from "@funfa/plan/step-facts";
 import type { Effect } from "effect";
@@ -23,7 +24,7 @@ export type Reply =
 /** `by` names who answered, such as "you at the terminal". */
 export type Answer = Reply & { by: string };
 
-/** Someone who can be asked. Interrupting `ask` withdraws the question. */
+/** Someone who can be asked. Interrupting `ask` withdraws the question; failing leaves it to the others. */
 export interface Approver {
-  ask(question: Question): Effect.Effect<Answer>;
+  ask(question: Question): Effect.Effect<Answer, FunfaError>;
 }

@@ -18,7 +18,7 @@ export interface Territory {
 
 export interface GateOptions {
   places: Places;
-  config: Pick<Config, "permission" | "downloads">;
+  config: Pick<Config, "permission" | "downloads"> & Partial<Pick<Config, "instructions" | "homeAssistant">>;
   territory: Territory;
   run: string;
   /** Asked side by side; the first answer wins. Empty when nobody is there. */
@@ -29,6 +29,8 @@ export interface GateOptions {
   scrub(text: string): string;
   /** Writes an "always and save" answer to the configuration. */
   saveRule(rule: PermissionRule): void;
+  /** Every address of a host. The system's resolver when left out. */
+  lookup?(host: string): Promise<string[]>;
 }
 
 export interface Request {
@@ -44,6 +46,7 @@ export interface Request {
 /** What the floor and the rules say, before anyone is asked. */
 export interface Judgement {
   action: Action;
+  /** Starts with the deciding rule's surface as it was written, such as `bash "rm *": deny`. */
   rule: string;
   /** "floor", "default", or a configuration file. */
   source: string;

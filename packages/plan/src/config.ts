@@ -49,4 +49,8 @@ export interface Config {
   agents: AgentProfile[];
   /** The one chosen with --agent. Its model and rules are already merged in above. */
   agent?: AgentProfile;
+  /** Set in its place when --agent names one that funfa ships and the player has no file of that name. */
+  builtInAgent?: (typeof BUILT_IN_AGENTS)[number];
 }
+
+export const BUILT_IN_AGENTS = ["researcher"] as const;

@@ -1,0 +1,35 @@
+import { TOOL_REPOSITORIES } from "@funfa/plan/tools";
+import { matchesUrl } from "../rules/url-pattern.ts";
+import { refusal } from "./refusal.ts";
+import { checkUrl, decodedPath } from "./url.ts";
+
+/** GitHub serves every repository's assets from these, so the host says nothing about the publisher. */
+const ASSET_HOSTS = new Set(["release-assets.githubusercontent.com", "objects.githubusercontent.com"]);
+const ASSET_PATH = /^\/([^/]+\/[^/]+)\/releases\/(?:download\/[^/]+|latest\/download)\/[^/]+$/;
+const REPOSITORIES = new Set(Object.values(TOOL_REPOSITORIES).map((name) => name.toLowerCase()));
+
+function isListed(url: URL, added: readonly string[]): boolean {
+  if (ASSET_HOSTS.has(url.hostname)) return false;
+  const repository = url.host === "github.com" ? ASSET_PATH.exec(decodedPath(url))?.[1] : undefined;
+  if (repository && REPOSITORIES.has(repository.toLowerCase())) return true;
+  return added.some((pattern) => matchesUrl(pattern.endsWith("/") ? `${pattern}*` : pattern, url));
+}
+
+/** One hop of a download. `added` holds the player's own patterns. */
+export function checkDownload(text: string, redirectedFrom: string | null, added: readonly string[]): URL {
+  const url = checkUrl(text);
+  if (isListed(url, added)) return url;
+  const from = redirectedFrom === null ? null : checkUrl(redirectedFrom);
+  if (ASSET_HOSTS.has(url.host) && from?.host === "github.com" && isListed(from, added)) return url;
+  throw refusal(
+    `${url.origin}${url.pathname} is not on the download allow-list.`,
+    'If you trust its publisher, add it under "downloads" in the configuration.',
+  );
+}
+
+const URL_START = /[a-z0-9]:\/\//i;
+
+export function checkArgv(argv: readonly string[]): void {
+  if (argv.some((word) => URL_START.test(word)))
+    throw refusal("A command has no network, so it may not hold a web address. Use a download step.");
+}
