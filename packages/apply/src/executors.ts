@@ -1,0 +1,26 @@
+import { FunfaError } from "@funfa/plan/error";
+import type { StepKind } from "@funfa/plan/step";
+import { Effect } from "effect";
+import type { Executor } from "./executor.ts";
+
+/** Each loads when a step of its kind is due. */
+const EXECUTORS: { [Kind in StepKind]?: () => Promise<Executor<Kind>> } = {
+  set_proton: async () => (await import("./executors/settings.ts")).setProton,
+  set_launch_options: async () => (await import("./executors/settings.ts")).setLaunchOptions,
+  set_steam_input: async () => (await import("./executors/settings.ts")).setSteamInput,
+  set_executable: async () => (await import("./executors/settings.ts")).setExecutable,
+  edit: async () => (await import("./executors/edit.ts")).edit,
+  set_ini: async () => (await import("./executors/edit.ts")).setIni,
+  set_registry: async () => (await import("./executors/set-registry.ts")).setRegistry,
+  apply_command: async () => (await import("./executors/apply-command.ts")).applyCommand,
+  reset_prefix: async () => (await import("./executors/reset-prefix.ts")).resetPrefix,
+  copy_saves: async () => (await import("./executors/copy-saves.ts")).copySaves,
+  delete_log: async () => (await import("./executors/delete-log.ts")).deleteLog,
+  manual: async () => (step) => Effect.succeed({ status: "for_you", detail: step.instructions }),
+};
+
+export function executorOf<Kind extends StepKind>(kind: Kind): Promise<Executor<Kind>> {
+  const load = EXECUTORS[kind];
+  if (!load) throw new FunfaError("failed", `This funfa cannot apply a ${kind} step.`);
+  return load();
+}
