@@ -1,11 +1,23 @@
-/** `usage`, `config`, `no_match` and `ambiguous` exit 2; `refused` exits 3; the rest exit 1. */
+import type { LauncherName } from "./game.ts";
+
+/** `usage`, `config`, `no_match` and `ambiguous` exit 2; `refused` exits 3; `cancelled` 130; the rest exit 1. */
 export type ErrorCode =
-  "usage" | "config" | "no_match" | "ambiguous" | "refused" | "busy" | "network" | "model" | "file" | "failed";
+  | "usage"
+  | "config"
+  | "no_match"
+  | "ambiguous"
+  | "refused"
+  | "cancelled"
+  | "busy"
+  | "network"
+  | "model"
+  | "file"
+  | "failed";
 
 export interface Candidate {
   id: string;
   name: string;
-  launcher: string;
+  launcher: LauncherName;
 }
 
 interface ErrorDetails {

@@ -23,6 +23,8 @@ export interface StepOutcome {
   detail?: string;
   /** A value for the player to paste, when the step is theirs to do. */
   paste?: string;
+  /** It failed, and the model's later steps made up for it. */
+  repaired?: boolean;
 }
 
 export type TrackedStep = Step & StepOutcome;

@@ -1,0 +1,17 @@
+import { isatty } from "node:tty";
+import { DESCRIPTORS, type Stream } from "./write.ts";
+
+const WIDEST = 100;
+
+export const isTerminal = (stream: Stream): boolean => isatty(DESCRIPTORS[stream]);
+
+/** Questions are read from stdin and drawn on stderr. */
+export const personIsThere = (): boolean => isatty(0) && isTerminal("stderr");
+
+export const isDumb = (): boolean => process.env.TERM === "dumb";
+
+/** Whether colour and redrawing are welcome. */
+export const isFancy = (stream: Stream): boolean => isTerminal(stream) && !isDumb() && !process.env.NO_COLOR;
+
+export const widthOf = (stream: Stream): number =>
+  Math.min((isTerminal(stream) && process[stream].columns) || 80, WIDEST);

@@ -1,0 +1,25 @@
+import { resolve } from "node:path";
+import type { Judgement } from "@funfa/gate/gate";
+import { expandHome } from "@funfa/plan/places";
+import type { Session } from "./session.ts";
+
+export interface PermissionQuery {
+  surface: string;
+  subject: string;
+  headless: boolean;
+  defaults: boolean;
+  gameDir?: string | undefined;
+}
+
+export function checkPermission(
+  session: Session,
+  { surface, subject, headless, defaults, gameDir }: PermissionQuery,
+): Judgement {
+  const folder = gameDir ? resolve(expandHome(gameDir, session.places.home)) : null;
+  const judgement = session
+    .gateWith({ run: "", game: { folder, prefix: null }, approvers: [], defaults })
+    .judge({ surface, subject });
+  return headless && judgement.action === "ask"
+    ? { ...judgement, action: "deny", reason: "There is nobody to ask." }
+    : judgement;
+}

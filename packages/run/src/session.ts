@@ -1,0 +1,112 @@
+import type { Approver } from "@funfa/gate/approver";
+import type { Gate } from "@funfa/gate/gate";
+import { openGate } from "@funfa/gate/open";
+import type { Launchers } from "@funfa/launchers/launcher";
+import { openLaunchers } from "@funfa/launchers/open";
+import type { Config } from "@funfa/plan/config";
+import type { FunfaError } from "@funfa/plan/error";
+import type { Events } from "@funfa/plan/event";
+import type { Game } from "@funfa/plan/game";
+import type { Machine } from "@funfa/plan/machine";
+import type { Places } from "@funfa/plan/places";
+import { makeScrubber, secretsIn } from "@funfa/plan/scrub";
+import { readMachine } from "@funfa/probe/machine";
+import { openWeb } from "@funfa/web/open";
+import type { Web } from "@funfa/web/web";
+import { Effect, type Scope } from "effect";
+import { loadConfig } from "./config/load.ts";
+import { saveRule } from "./config/save-rule.ts";
+import type { Player } from "./player.ts";
+
+/** How funfa was called. */
+export interface Invocation {
+  places: Places;
+  events: Events;
+  /** Null without a terminal. */
+  player: Player | null;
+  offline: boolean;
+  dryRun: boolean;
+  bypassConfirms: boolean;
+  agent?: string | undefined;
+}
+
+interface GateNeeds {
+  run: string;
+  game: Pick<Game, "folder" | "prefix"> | null;
+  approvers: Approver[];
+  defaults?: boolean;
+}
+
+/** What every command that looks at games shares. */
+export interface Session extends Invocation {
+  config: Config;
+  launchers: Launchers;
+  /** For funfa's own sources, before any game is known. */
+  web: Web;
+  machine(): Machine;
+  scrub(text: string): string;
+  notice(text: string): void;
+  webThrough(gate: Gate): Web;
+  gateWith(needs: GateNeeds): Gate;
+  /** A gate for one run on one game, which asks the player and their phone. */
+  gateFor(run: string, game: Game | null): Effect.Effect<Gate, never, Scope.Scope>;
+}
+
+function once<T>(make: () => T): () => T {
+  let made: { value: T } | undefined;
+  return () => {
+    made ??= { value: make() };
+    return made.value;
+  };
+}
+
+export const openSession = Effect.fnUntraced(function* (invocation: Invocation): Effect.fn.Return<Session, FunfaError> {
+  const { places, events, player, offline, bypassConfirms } = invocation;
+  const { emit } = events;
+  const config = yield* loadConfig(places, { agent: invocation.agent });
+  const launchers = openLaunchers(places);
+  const launcherRoots = launchers.found.map(({ root }) => root);
+  const libraries = launchers.found.flatMap((launcher) => launcher.libraries);
+
+  const secrets = secretsIn(places.env);
+  const scrubber = once(() => makeScrubber({ home: places.home, accounts: launchers.accounts(), secrets }));
+  const scrub = (text: string): string => scrubber()(text);
+
+  const gateWith = ({ run, game, approvers, defaults }: GateNeeds): Gate =>
+    openGate({
+      places,
+      config,
+      territory: { folder: game?.folder ?? null, prefix: game?.prefix ?? null, launcherRoots, libraries },
+      run,
+      approvers,
+      defaults,
+      bypassConfirms,
+      emit,
+      scrub,
+      saveRule: (rule) => saveRule(places, rule),
+    });
+  const webThrough = (gate: Gate): Web =>
+    openWeb({ places, gate, offline, sourcesSeconds: config.sourcesSeconds, emit });
+
+  const gateFor = Effect.fnUntraced(function* (run: string, game: Game | null) {
+    const approvers: Approver[] = player ? [player] : [];
+    if (config.homeAssistant) {
+      const { connectHomeAssistant } = yield* Effect.promise(() => import("@funfa/gate/home-assistant/connect"));
+      approvers.push(yield* connectHomeAssistant(config.homeAssistant, places, events));
+    }
+    return gateWith({ run, game, approvers });
+  });
+
+  return {
+    ...invocation,
+    config,
+    launchers,
+    web: webThrough(gateWith({ run: "", game: null, approvers: [] })),
+    machine: once(() => readMachine(places, { folders: [...libraries, places.home, "/tmp"], playsIn: config.playsIn })),
+    scrub,
+    notice: (text) => emit({ type: "notice", text }),
+    webThrough,
+    gateWith,
+    gateFor,
+  };
+});

@@ -1,0 +1,2 @@
+export type { LoginPrompts } from "@funfa/agent/agent";
+export { login, logout } from "@funfa/agent/login";

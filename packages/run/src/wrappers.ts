@@ -1,0 +1,23 @@
+import type { Game } from "@funfa/plan/game";
+import { asVariable, parseLaunchOptions } from "@funfa/plan/launch-options/parse";
+import type { Machine } from "@funfa/plan/machine";
+import { programState } from "@funfa/probe/machine";
+import type { Session } from "./session.ts";
+
+/** The machine, also knowing whether each wrapper in these games' launch options exists. */
+export function machineFor(session: Session, games: readonly Game[]): Machine {
+  const machine = session.machine();
+  const programs = new Map(Object.entries(machine.programs));
+  const missing = new Set<string>();
+  for (const { launchOptions, folder } of games) {
+    for (const word of launchOptions ? parseLaunchOptions(launchOptions).wrappers : []) {
+      const { value } = word;
+      if (value.startsWith("-") || asVariable(word) || programs.has(value) || missing.has(value)) continue;
+      const state = programState(session.places, value, folder);
+      if (state) programs.set(value, state);
+      // A relative path may yet be found in another game's folder.
+      else if (!value.startsWith(".")) missing.add(value);
+    }
+  }
+  return { ...machine, programs: Object.fromEntries(programs) };
+}
