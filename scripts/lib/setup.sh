@@ -55,8 +55,8 @@ compile() {
   local outfile=$1
   shift
   (cd "$root" && bun build apps/cli/src/main.ts --compile --minify --format=esm \
-    --no-compile-autoload-dotenv --no-compile-autoload-bunfig "$@" --outfile "$outfile.$$" >/dev/null)
-  mv -f "$outfile.$$" "$outfile"
+    --no-compile-autoload-dotenv --no-compile-autoload-bunfig "$@" --outfile "$outfile.$$" >/dev/null) &&
+    mv -f "$outfile.$$" "$outfile"
 }
 
 FAST_START=(--bytecode --splitting --trim)
