@@ -1,0 +1,129 @@
+import { closeSync, realpathSync, type Stats, statSync } from "node:fs";
+import { basename, resolve } from "node:path";
+import { explain, FunfaError } from "@funfa/plan/error";
+import type { Emit } from "@funfa/plan/event";
+import type { Log } from "@funfa/plan/evidence";
+import type { Game, LogPlace, Setup } from "@funfa/plan/game";
+import { formatBytes, MB } from "@funfa/plan/units";
+import { Effect } from "effect";
+import { attempt, openToRead, readInto, statOf } from "../files.ts";
+import { type LoggedGame, lastLaunch } from "./last-launch.ts";
+import { inMemory, type LogBytes, MOST_BYTES, scanLog } from "./scan.ts";
+
+export interface LogOptions {
+  game: Game;
+  setup: Setup | null;
+  signs: readonly string[];
+  givenLog?: string;
+  emit: Emit;
+}
+
+interface LogFile extends LogPlace {
+  stats: Stats;
+}
+
+/** Steam starts its logs afresh at about half this size. */
+const STEAM_LOG_BYTES = 16 * MB;
+
+function loggedGame({ game, setup }: LogOptions): LoggedGame {
+  const folders = game.folder
+    ? [game.folder, attempt(() => realpathSync.native(game.folder ?? "")) ?? game.folder]
+    : [];
+  return { ids: [...new Set([game.id, setup?.logId ?? game.id])], folders: [...new Set(folders)] };
+}
+
+const readOpenLog = Effect.fnUntraced(function* (
+  { kind, path, stats }: LogFile,
+  whole: LogBytes,
+  options: LogOptions,
+): Effect.fn.Return<Log | null> {
+  const scan = { ...options, name: basename(path) };
+  const modified = Math.floor(stats.mtimeMs);
+  if (kind !== "console" && kind !== "compat") {
+    return { kind, path, bytes: whole.size, modified, ...(yield* scanLog(whole, scan)) };
+  }
+  const length = Math.min(whole.size, STEAM_LOG_BYTES);
+  const launch = lastLaunch(whole.read(Buffer.allocUnsafe(length), whole.size - length), loggedGame(options));
+  if (!launch) return null;
+  const scanned = yield* scanLog(inMemory(launch.bytes), scan);
+  return {
+    kind,
+    path,
+    bytes: launch.bytes.length,
+    modified: Math.min(modified, (launch.stamp ?? modified) + 999),
+    ...scanned,
+    lines: scanned.lines.filter((line) => !launch.namesAnotherGame(line.text)),
+    tail: scanned.tail.filter((line) => !launch.namesAnotherGame(line)),
+  };
+});
+
+function readLog(file: LogFile, options: LogOptions): Effect.Effect<Log | null, FunfaError> {
+  const failure = (cause: unknown): FunfaError =>
+    explain(cause, `read the log ${file.path}`, file.kind === "given" ? "usage" : "file");
+  return Effect.acquireUseRelease(
+    Effect.try({ try: () => openToRead(file.path), catch: failure }),
+    (descriptor) =>
+      readOpenLog(
+        file,
+        { size: file.stats.size, read: (buffer, at) => readInto(descriptor, buffer, at) },
+        options,
+      ).pipe(
+        // A failing drive throws in the middle of the scan.
+        Effect.catchDefect((cause) => Effect.fail(failure(cause))),
+      ),
+    (descriptor) => Effect.sync(() => closeSync(descriptor)),
+  );
+}
+
+/** Of several Proton logs, as after a change of PROTON_LOG_DIR, only the newest is of the last launch. */
+function existingLogs(places: LogPlace[]): LogFile[] {
+  const files = places.flatMap((place) => {
+    const stats = statOf(place.path);
+    return stats?.isFile() && stats.size > 0 ? [{ ...place, stats }] : [];
+  });
+  const [newest] = files.filter(({ kind }) => kind === "proton").sort((a, b) => b.stats.mtimeMs - a.stats.mtimeMs);
+  return files.filter((file) => file.kind !== "proton" || file === newest);
+}
+
+function givenFile(path: string): LogFile {
+  const stats = statSync(path);
+  if (stats.isFile()) return { kind: "given", path, stats };
+  throw new FunfaError("usage", `The log ${path} is ${stats.isDirectory() ? "a folder" : "not a plain file"}.`, {
+    next: "Save the log to a file, and give that file to --log.",
+  });
+}
+
+/** A log of the launcher's that cannot be read is only a notice. The one that the player named is an error. */
+export const readLogs = Effect.fnUntraced(function* (options: LogOptions): Effect.fn.Return<Log[], FunfaError> {
+  const { givenLog, setup, emit } = options;
+  const given =
+    givenLog === undefined
+      ? null
+      : yield* Effect.try({
+          try: () => givenFile(resolve(givenLog)),
+          catch: (cause) => explain(cause, `read the log ${givenLog}`, "usage"),
+        });
+  const notice = (text: string): null => {
+    emit({ type: "notice", text });
+    return null;
+  };
+
+  const logs: Log[] = [];
+  const seen = new Set<string>();
+  for (const file of [...existingLogs(setup?.logs ?? []), ...(given ? [given] : [])]) {
+    const identity = `${file.stats.dev}:${file.stats.ino}`;
+    if (seen.has(identity)) continue;
+    const reading = readLog(file, options);
+    const log = yield* file === given
+      ? reading
+      : Effect.catch(reading, (error) => Effect.succeed(notice(error.message)));
+    if (!log) continue;
+    seen.add(identity);
+    logs.push(log);
+    if (log.skippedBytes > 0) {
+      const half = formatBytes(MOST_BYTES / 2);
+      notice(`${basename(log.path)} is ${formatBytes(log.bytes)}, so only its first and last ${half} were read.`);
+    }
+  }
+  return logs;
+});
