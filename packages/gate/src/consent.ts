@@ -69,13 +69,14 @@ export function openDesk(options: GateOptions) {
     return made;
   }
 
-  function save(policy: Policy, claim: Claim): void {
+  async function save(policy: Policy, claim: Claim): Promise<void> {
     const pattern = patternToSave(policy, claim);
     const tell = (text: string): void => emit({ type: "notice", text });
     if (pattern !== claim.subject.always)
       tell(`${claim.subject.always} could outrank one of your deny rules, so funfa saves ${pattern ?? "nothing"}.`);
     try {
-      if (pattern !== null) options.saveRule({ surface: claim.surface, pattern, action: "allow", source: "saved" });
+      if (pattern !== null)
+        await options.saveRule({ surface: claim.surface, pattern, action: "allow", source: "saved" });
     } catch (cause) {
       tell(`The rule holds for this run only. ${messageOf(cause)}`);
     }
@@ -89,7 +90,7 @@ export function openDesk(options: GateOptions) {
       if (surface === "external_directory") opened.add(subject.text);
       if (answer.type === "once" || question.pattern === null || subject.always === null) continue;
       policy.grants.push({ surface, pattern: subject.always, needsPerson, by: answer.by });
-      if (answer.type === "save") save(policy, claim);
+      if (answer.type === "save") yield* Effect.promise(() => save(policy, claim));
     }
     return answer;
   });

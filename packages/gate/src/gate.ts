@@ -28,7 +28,7 @@ export interface GateOptions {
   /** Keeps secrets out of the review log. */
   scrub(text: string): string;
   /** Writes an "always and save" answer to the configuration. */
-  saveRule(rule: PermissionRule): void;
+  saveRule(rule: PermissionRule): Promise<void> | void;
   /** Every address of a host. The system's resolver when left out. */
   lookup?(host: string): Promise<string[]>;
 }

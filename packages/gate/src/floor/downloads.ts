@@ -1,5 +1,6 @@
 import { TOOL_REPOSITORIES } from "@funfa/plan/tools";
-import { matchesUrl } from "../rules/url-pattern.ts";
+import { matchesUrl, splitUrlPattern } from "../rules/url-pattern.ts";
+import { hasWildcard } from "../rules/wildcard.ts";
 import { refusal } from "./refusal.ts";
 import { checkUrl, decodedPath } from "./url.ts";
 
@@ -13,6 +14,21 @@ function isListed(url: URL, added: readonly string[]): boolean {
   const repository = url.host === "github.com" ? ASSET_PATH.exec(decodedPath(url))?.[1] : undefined;
   if (repository && REPOSITORIES.has(repository.toLowerCase())) return true;
   return added.some((pattern) => matchesUrl(pattern.endsWith("/") ? `${pattern}*` : pattern, url));
+}
+
+/** Hosts where anyone can publish, and the first part of the path says who did. */
+const SHARED_HOSTS = /(^|\.)(github\.com|githubusercontent\.com|gitlab\.com|codeberg\.org)$/;
+
+/** Why a pattern of the player's names no single publisher, and so would lift the allow-list; null when it does. */
+export function whyUnpinned(pattern: string): string | null {
+  const { scheme, host, path } = splitUrlPattern(pattern);
+  if (scheme !== "https") return "A download pattern must start with https://.";
+  const domain = host.replace(/^\*\./, "");
+  if (hasWildcard(domain) || !domain.includes(".")) return "A download pattern must name its host.";
+  if (ASSET_HOSTS.has(host))
+    return `${host} serves everyone's files, and is reached only by a redirect from github.com.`;
+  const unowned = SHARED_HOSTS.test(domain) && !/^\/[^/*?]+\//.test(path);
+  return unowned ? `Anyone can publish on ${domain}, so the pattern must name the owner.` : null;
 }
 
 /** One hop of a download. `added` holds the player's own patterns. */
