@@ -1,0 +1,133 @@
+import { existsSync } from "node:fs";
+import { type Community, type HandheldCard, NO_COMMUNITY, type SourceStatus } from "@funfa/plan/community";
+import type { GameRef } from "@funfa/plan/game";
+import type { Machine } from "@funfa/plan/machine";
+import { Effect } from "effect";
+import type { ReportIndex } from "./reports/report-index.ts";
+import { antiCheatFinder } from "./sources/anti-cheat-match.ts";
+import * as catalogue from "./sources/catalogue.ts";
+import type { Answer, Consult } from "./sources/consult.ts";
+import { cardFor } from "./sources/handheld-match.ts";
+import { appsTitled, isAppId } from "./store.ts";
+import type { CommunityQuery } from "./web.ts";
+
+type Subject = catalogue.Subject;
+
+const SKIPPED = Effect.succeed(null);
+
+/** SQLite is loaded only where there is an index. */
+export const withIndex = <T>(file: string, use: (index: ReportIndex) => T): Effect.Effect<T | null> =>
+  Effect.suspend(() =>
+    existsSync(file)
+      ? Effect.promise(async () => (await import("./reports/report-index.ts")).readIndex(file, use))
+      : SKIPPED,
+  );
+
+/** A shortcut's number is not an app id. */
+export const subjectOf = ({ id, name, launcher }: GameRef): Subject => ({
+  id: launcher === "steam" && isAppId(id) ? id : "",
+  name,
+});
+
+/** Narrows what a source gave to this game or machine, which may leave nothing. */
+function narrowed<T, U>({ value, source }: Answer<T>, pick: (value: T) => U | null): Answer<U> {
+  const picked = value === null ? null : pick(value);
+  return { value: picked, source: value !== null && picked === null ? { ...source, status: "empty" } : source };
+}
+
+/** Credits the very page that was read, where the answer names one. */
+function statusOf({ value, source }: Answer<unknown>): SourceStatus {
+  const { url, from } = (value ?? {}) as { url?: string; from?: string };
+  return { ...source, url: url ?? from ?? source.url };
+}
+
+/** The card's launch options are a stranger's shell text, shown for copying. */
+async function withSafeOptions(answer: Answer<HandheldCard>, machine: Machine): Promise<Answer<HandheldCard>> {
+  const card = answer.value;
+  if (!card?.launchOptions) return answer;
+  const { isUsable } = await import("./reports/options.ts");
+  return isUsable(card.launchOptions, machine) ? answer : { ...answer, value: { ...card, launchOptions: null } };
+}
+
+const matchByTitle = Effect.fnUntraced(function* (consult: Consult, indexFile: string, title: string) {
+  const { apps, source } = yield* appsTitled(consult, title);
+  const known = apps.length > 0 ? apps : ((yield* withIndex(indexFile, (index) => index.appsTitled(title))) ?? []);
+  const app = known.length === 1 ? known[0] : undefined;
+  if (app || source.status === "unavailable") return { app, source };
+  const note = known.length > 1 ? "Several Steam games have this title." : "No Steam game has this title.";
+  return { app, source: { ...source, status: "empty", note } satisfies SourceStatus };
+});
+
+function askAll(consult: Consult, indexFile: string, app: Subject, query: CommunityQuery) {
+  const { machine, game } = query;
+  const ifApp = <T>(source: catalogue.Source<T>, wanted = true): Effect.Effect<Answer<T> | null> =>
+    app.id && wanted ? consult(source, app) : SKIPPED;
+  const isHandheld = machine.device.kind === "steam-deck" || machine.device.kind === "handheld";
+  const reports = Effect.promise(() => import("./reports/digest.ts")).pipe(
+    Effect.flatMap(({ digestReports }) => withIndex(indexFile, (index) => digestReports(index, app, query))),
+  );
+  const handheld = Effect.flatMap(ifApp(catalogue.DECK_SETTINGS, isHandheld), (cards) => {
+    const card = cards && narrowed(cards, (all) => cardFor(all, machine.device));
+    return card ? Effect.promise(() => withSafeOptions(card, machine)) : SKIPPED;
+  });
+  return Effect.all(
+    {
+      details: ifApp(catalogue.STORE_DETAILS),
+      ratings: ifApp(catalogue.VALVE_RATINGS),
+      protonDb: ifApp(catalogue.PROTONDB),
+      wiki: consult(catalogue.WIKI, app),
+      thread: ifApp(catalogue.PROTON_TRACKER),
+      handheld,
+      // A fix is written for Steam's own copy of the game.
+      protonfix: ifApp(catalogue.PROTONFIXES, query.wantProtonfix && game.launcher === "steam"),
+      reports: app.id && existsSync(indexFile) ? reports : SKIPPED,
+    },
+    { concurrency: "unbounded" },
+  );
+}
+
+const askAboutGame = Effect.fnUntraced(function* (consult: Consult, indexFile: string, query: CommunityQuery) {
+  const own = subjectOf(query.game);
+  const match = own.id ? null : yield* matchByTitle(consult, indexFile, own.name);
+  const app = match?.app ?? own;
+  const answers = yield* askAll(consult, indexFile, app, query);
+  if (match?.app && answers.details?.value?.isGame === false) {
+    const search = { ...match.source, status: "empty", note: "No Steam game has this title." } satisfies SourceStatus;
+    return { app: own, search, answers: yield* askAll(consult, indexFile, own, query) };
+  }
+  return { app, search: match?.source, answers };
+});
+
+export const gatherCommunity = Effect.fnUntraced(function* (
+  consult: Consult,
+  indexFile: string,
+  query: CommunityQuery,
+) {
+  const [{ app, search, answers }, list] = yield* Effect.all(
+    [askAboutGame(consult, indexFile, query), consult(catalogue.ANTI_CHEAT_LIST, catalogue.EVERY_GAME)],
+    { concurrency: "unbounded" },
+  );
+  const own = subjectOf(query.game);
+  const antiCheat = narrowed(list, (entries) => {
+    const find = antiCheatFinder(entries);
+    return find(app) ?? find(own);
+  });
+  const { details, ratings, protonDb, wiki, thread, handheld, protonfix, reports } = answers;
+  const community: Community = {
+    app: app.id ? { ...app, matchedByTitle: !own.id } : null,
+    store: details?.value?.store ?? null,
+    ratings: ratings?.value ?? NO_COMMUNITY.ratings,
+    protonDb: protonDb?.value ?? null,
+    antiCheat: antiCheat.value,
+    wiki: wiki.value,
+    thread: thread?.value ?? null,
+    reports: reports?.value ?? null,
+    handheld: handheld?.value ?? null,
+    protonfix: protonfix?.value ?? null,
+  };
+  const asked = [details, ratings, protonDb, reports, antiCheat, wiki, thread, handheld, protonfix];
+  return {
+    community,
+    sources: [...(search ? [search] : []), ...asked.flatMap((answer) => (answer ? statusOf(answer) : []))],
+  };
+});
