@@ -92,32 +92,50 @@ const historyFacts = ({ history, now }: Dossier): object[] =>
     steps: steps.map((step) => ({ ...asWritten(step), why: null, sources: null, confidence: null, fix: null })),
   }));
 
+const reported = ({ problem }: Dossier): Section => ({
+  title: "What the player reports",
+  weight: 4,
+  facts: problem,
+  ifEmpty: "No problem.",
+});
+
+function webSections(dossier: Dossier): Section[] {
+  const { reports, protonfix, wiki, thread, handheld } = dossier.community;
+  return [
+    { title: "Ratings", weight: 2, facts: ratingFacts(dossier) },
+    { title: "ProtonDB reports like this machine", weight: 2, facts: reports },
+    { title: "GE-Proton's own fix", weight: 1, facts: dossier.protonfix ?? protonfix },
+    { title: "PCGamingWiki", weight: 1, facts: wiki },
+    { title: "Valve's tracker", weight: 1, facts: thread },
+    { title: "Handheld settings", weight: 1, facts: handheld },
+  ].map((section) => ({ ...section, source: "the web" }));
+}
+
 /** The Dossier and the draft. When they do not fit, the sections with the least weight for their size shrink first. */
 export function firstMessage(dossier: Dossier, draft: Plan, veil: Veil): string {
-  const { community } = dossier;
-  const protonfix = dossier.protonfix ?? community.protonfix;
-  const steps = draft.steps.map(asWritten);
+  const { verdict, summary, findings } = draft;
+  const source = "rules, quoting evidence";
   const sections: Section[] = [
-    { title: "What the player reports", weight: 4, facts: dossier.problem, ifEmpty: "No problem." },
+    reported(dossier),
     { title: "Game", weight: 6, facts: gameFacts(dossier), source: "the launcher" },
     { title: "Machine", weight: 3, facts: machineFacts(dossier), source: "the system" },
     { title: "Files", weight: 2, facts: fileFacts(dossier), source: "the game's files" },
     { title: "Logs", weight: 4, facts: logFacts(dossier), source: "logs", ifEmpty: "None." },
     { title: "Earlier fixes by funfa, newest first", weight: 2, facts: historyFacts(dossier), source: "the journal" },
-    { title: "Ratings", weight: 2, facts: ratingFacts(dossier), source: "the web" },
-    { title: "ProtonDB reports like this machine", weight: 2, facts: community.reports, source: "the web" },
-    { title: "GE-Proton's own fix", weight: 1, facts: protonfix, source: "protonfixes" },
-    { title: "PCGamingWiki", weight: 1, facts: community.wiki, source: "the web" },
-    { title: "Valve's tracker", weight: 1, facts: community.thread, source: "the web" },
-    { title: "Handheld settings", weight: 1, facts: community.handheld, source: "the web" },
-    { title: "Findings of funfa's rules", weight: 4, facts: draft.findings, source: "rules, quoting evidence" },
-    {
-      title: "Draft plan of funfa's rules",
-      weight: 10,
-      facts: { verdict: draft.verdict, summary: draft.summary, steps },
-      source: "rules, quoting evidence",
-    },
+    ...webSections(dossier),
+    { title: "Findings of funfa's rules", weight: 4, facts: findings, source },
+    { title: "Draft plan", weight: 10, facts: { verdict, summary, steps: draft.steps.map(asWritten) }, source },
   ];
   const opening = `Today is ${formatDate(dossier.now)}. Judge this evidence and the draft, then call submit_plan.`;
   return fit(opening, sections, veil.mention, MOST_TOKENS);
+}
+
+/** For the researcher as the main agent: of the machine, only what a plan cannot be written without. */
+export function webOnlyMessage(dossier: Dossier, veil: Veil): string {
+  const { id, name, build, proton, launchOptions } = dossier.game;
+  const game = { title: "Game", weight: 6, facts: { id, name, build, proton, launchOptions }, source: "the launcher" };
+  const opening =
+    `Today is ${formatDate(dossier.now)}. The player wants advice from the web alone, so there is no draft and you ` +
+    "cannot see the machine. Research the game, cite what you use, then call submit_plan.";
+  return fit(opening, [reported(dossier), game, ...webSections(dossier)], veil.mention, MOST_TOKENS);
 }

@@ -11,5 +11,8 @@ export function untrusted(source: string, text: string): string {
   return `<${tag} source="${source}">\n${defused}\n</${tag}>`;
 }
 
+export const CUT = "…[cut]";
+
+/** The mark lets a cut text be told from a real one when the model repeats it. */
 export const clip = (text: string, characters: number): string =>
-  text.length > characters ? `${text.slice(0, characters).toWellFormed()}…[cut]` : text;
+  text.length > characters ? `${text.slice(0, characters).toWellFormed()}${CUT}` : text;

@@ -1,9 +1,10 @@
 import type { Dossier } from "@funfa/plan/dossier";
 import { parseLaunchOptions } from "@funfa/plan/launch-options/parse";
 import type { Plan } from "@funfa/plan/plan";
+import { hasPlaceholder } from "@funfa/plan/scrub";
 import type { Step } from "@funfa/plan/step";
 import { visible } from "@funfa/plan/visible-text";
-import { clip } from "./untrusted.ts";
+import { CUT, clip } from "./untrusted.ts";
 
 /** What the model is shown in place of the player's private words, and the way back. */
 export interface Veil {
@@ -13,11 +14,10 @@ export interface Veil {
   mention(text: string, characters: number): string;
   /** The step with the real text wherever it repeats what was shown. */
   restore(step: Step): Step;
-  /** A stand-in that is still in a restored step, and so would be written to the player's files. */
+  /** A word of a restored step that still holds a stand-in, which would be written to the player's files. */
   standInLeftIn(step: Step): string | null;
 }
 
-const STAND_IN = /<(?:user|secret|steam-id|email)>|…\[cut\]/;
 /** A shell expands ~ only at the start of a word, and /game exists only in the sandbox. */
 const STAND_IN_PATH = /(?<=\S)~[/\\]|(?<![\w~.-])\/(?:game|prefix)(?![\w.-])/;
 const PROSE_FIELDS = ["title", "why", "sources"];
@@ -30,6 +30,7 @@ function spellingsOf(folder: string): RegExp {
 }
 
 const wordsOf = (options: string): string[] => parseLaunchOptions(options).words.map((word) => word.raw);
+const holdsStandIn = (text: string): boolean => hasPlaceholder(text) || text.includes(CUT);
 const evenSpaced = (text: string): string => text.replace(/\s+/g, " ").trim();
 
 export function makeVeil(dossier: Dossier, draft: Plan, scrub: (text: string) => string): Veil {
@@ -111,14 +112,14 @@ export function makeVeil(dossier: Dossier, draft: Plan, scrub: (text: string) =>
       if (step.kind === "set_launch_options") {
         const own = new Set(realOptions.flatMap(wordsOf));
         const added = wordsOf(step.options).filter((word) => !own.has(word));
-        const mark = STAND_IN.exec(step.options)?.[0];
-        if (mark && !launchOptions.includes(mark)) return mark;
-        return added.find((word) => STAND_IN_PATH.test(word)) ?? null;
+        // The shell's grammar splits a mark at its angle brackets, so marks are looked for between spaces.
+        const marked = step.options.split(/\s+/).find((word) => holdsStandIn(word) && !launchOptions.includes(word));
+        return marked ?? added.find((word) => STAND_IN_PATH.test(word)) ?? null;
       }
       const texts = acting(step).flatMap(([field, value]) =>
         knownTexts(step.kind, field).some((text) => text === value) ? [] : [value].flat().map(String),
       );
-      return STAND_IN.exec(texts.join("\n"))?.[0] ?? null;
+      return texts.flatMap((text) => text.split(/\s+/)).find(holdsStandIn) ?? null;
     },
   };
 }

@@ -53,8 +53,7 @@ export function makeBudget(limits: Config["budgets"]): Budget {
     requestsLeft: () => limits.turns - spent.requests,
     refusal: (reserve) => {
       if (spent.requests + reserve >= limits.turns) return usedUp(counted(limits.turns, "request"), "turns");
-      // Nothing spent is never too much, so that a budget of $0 still allows a free model.
-      if (spent.dollars > 0 && spent.dollars >= limits.dollars) return usedUp(`$${limits.dollars}`, "dollars");
+      if (spent.dollars >= limits.dollars) return usedUp(`$${limits.dollars}`, "dollars");
       return spent.seconds >= limits.seconds ? outOfTime() : null;
     },
     timed: (work) =>

@@ -13,8 +13,8 @@ import type { Budget } from "./budget.ts";
 import { gateExtension } from "./gate-extension.ts";
 import { explainProviderError } from "./provider-error.ts";
 
-/** They would read and write the real machine. */
-const PI_TOOLS = ["read", "bash", "powershell", "edit", "write", "grep", "find", "ls"];
+/** They would read and write the real machine. funfa's `bash` takes the place of pi's. */
+const PI_TOOLS = ["read", "powershell", "edit", "write", "grep", "find", "ls"];
 const SUBJECT_FIELDS = ["url", "query", "command", "name", "agent", "verdict"];
 const LAST_REQUEST = "funfa: the budget allows only this one more reply. Give your result now, without more research.";
 /** For a plugin's tool that ignores its signal. */
@@ -74,7 +74,7 @@ async function openSession(kit: Kit, options: ConversationOptions, gated: Return
     model: options.model,
     customTools: gated.definitions,
     noTools: "builtin",
-    excludeTools: PI_TOOLS.filter((name) => !options.tools.some((tool) => tool.name === name)),
+    excludeTools: PI_TOOLS,
   });
   await session.bindExtensions({
     onError: ({ extensionPath, error }) => options.emit({ type: "notice", text: `${extensionPath} failed: ${error}` }),

@@ -8,7 +8,7 @@ import type { Kit } from "../kit.ts";
 import { namedModel, nameOf } from "../model/choose.ts";
 import { pluginBus } from "../plugins.ts";
 import { asWritten } from "../prompt/as-written.ts";
-import { firstMessage } from "../prompt/first-message.ts";
+import { firstMessage, webOnlyMessage } from "../prompt/first-message.ts";
 import { plannerPrompt, subagentPrompt } from "../prompt/system-prompt.ts";
 import { clip, untrusted } from "../prompt/untrusted.ts";
 import { makeVeil } from "../prompt/veil.ts";
@@ -44,7 +44,7 @@ const researchTools = Effect.fnUntraced(function* (kit: Kit, briefing: Briefing,
       loadSkillTool(gate, kit.skills),
       fetchPageTool(gate, web),
       webSearchTool(gate, web, kit.places),
-      ...(bash ? [bash(gate)] : []),
+      bash(gate),
       ...(mcpTools?.(gate) ?? []),
     ];
   };
@@ -54,7 +54,9 @@ export const startSession = Effect.fnUntraced(function* (
   kit: Kit,
   briefing: Briefing,
 ): Effect.fn.Return<AgentSession, FunfaError, Scope.Scope> {
-  const { dossier, draft, gate, events } = briefing;
+  const { dossier, draft, events } = briefing;
+  const webOnly = kit.config.builtInAgent === RESEARCHER.name;
+  const gate = webOnly ? briefing.gate.narrowed(RESEARCHER.permission) : briefing.gate;
   const veil = makeVeil(dossier, draft, briefing.scrub);
   const budget = makeBudget(kit.config.budgets);
   const stopFollowing = events.follow(budget.follow);
@@ -127,7 +129,9 @@ export const startSession = Effect.fnUntraced(function* (
   });
 
   return {
-    plan: Effect.suspend(() => askForPlan(firstMessage(dossier, draft, veil))),
+    plan: Effect.suspend(() =>
+      askForPlan(webOnly ? webOnlyMessage(dossier, veil) : firstMessage(dossier, draft, veil)),
+    ),
     revise: (wish) =>
       askForPlan(
         `The player read the plan and asks for a change. Submit the whole plan again.\n${clip(veil.show(wish), QUOTED_CHARACTERS)}`,

@@ -36,7 +36,7 @@ export function applyCommandTool({ gate, dossier, draft }: Briefing, veil: Veil,
         writes: input.writes,
       };
       const standIn = veil.standInLeftIn(step);
-      if (standIn) return refuse(`Refused: ${standIn} is a stand-in for private text, and cannot be used.`);
+      if (standIn) return refuse(`Refused: ${standIn} holds a stand-in for private text, and cannot be used.`);
       const plan = { ...draft, verdict: "fixable" as const, steps: [step] };
       const refusal = validate(plan, dossier, { draft, author: "model" }).refusals.find(({ index }) => index === 0);
       if (refusal) return refuse(`Refused: ${refusal.reason}`);

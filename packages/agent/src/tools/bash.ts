@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Gate } from "@funfa/gate/gate";
-import { type Mount, runSandboxed, type SandboxResult, sandboxProblem } from "@funfa/gate/sandbox";
+import { type Mount, runSandboxed, type SandboxResult } from "@funfa/gate/sandbox";
 import { explain } from "@funfa/plan/error";
 import type { Places } from "@funfa/plan/places";
 import { Type } from "@sinclair/typebox";
@@ -16,27 +16,32 @@ const SECONDS = 20;
 const OUTPUT_BYTES = 16_000;
 
 const DESCRIPTION =
-  `Runs a command in a read-only sandbox with no network, display or GPU, for up to ${SECONDS} s. It sees the ` +
+  `Runs a command in a read-only sandbox with no network, display, GPU or process list, for up to ${SECONDS} s. It sees the ` +
   "system's programs, /sys, the game's folder as /game, and copies of the logs in /logs. /prefix holds only copies " +
-  `of the game's settings files, and a list of all its files in /prefix/${LISTING}.`;
+  `of the game's settings files, and a list of its files, less those that may hold a login, in /prefix/${LISTING}.`;
 
 function ending({ exitCode, stopped }: SandboxResult): string {
   if (stopped === "time") return `Stopped after ${SECONDS} s.`;
   return stopped === "output" ? "Stopped: too much output. Narrow it with grep or head." : `Exit code ${exitCode}.`;
 }
 
-/** The tool as seen through any gate, or null where bubblewrap does not work. The view is built on first use. */
+/** The tool as seen through any gate, which denies it wholly where bubblewrap does not work. The view is built on first use. */
 export const openBash = Effect.fnUntraced(function* (
   places: Places,
-  { dossier, gate: { territory }, sysFolder }: Briefing,
+  { dossier, gate: { territory }, events, sysFolder }: Briefing,
   show: (text: string) => string,
-): Effect.fn.Return<((gate: Gate) => Tool) | null, never, Scope.Scope> {
-  if (sandboxProblem(places)) return null;
+): Effect.fn.Return<(gate: Gate) => Tool, never, Scope.Scope> {
   // The real /sys would contradict fake hardware.
   const sys = sysFolder ?? (dossier.machine.faked === null ? undefined : "/nonexistent");
   let scratch: string | undefined;
   let mounts: Mount[] | undefined;
-  yield* Effect.addFinalizer(() => Effect.sync(() => scratch && rmSync(scratch, { recursive: true, force: true })));
+  const discard = () => {
+    if (scratch) rmSync(scratch, { recursive: true, force: true });
+    [scratch, mounts] = [undefined, undefined];
+  };
+  // A repair must see the files as the last step left them.
+  const stopFollowing = events.follow(({ type }) => type === "step_finished" && discard());
+  yield* Effect.addFinalizer(() => Effect.andThen(Effect.sync(stopFollowing), Effect.sync(discard)));
   const view = Effect.try({
     try: () => {
       scratch ??= mkdtempSync(join(tmpdir(), "funfa-view-"));

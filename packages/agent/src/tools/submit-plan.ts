@@ -10,8 +10,6 @@ import { asWritten, isFilledIn } from "../prompt/as-written.ts";
 import type { Veil } from "../prompt/veil.ts";
 import { defineTool, refuse, type Tool } from "./tool.ts";
 
-const MOST_STEPS = 30;
-
 /**
  * Every kind of step as one flat object. A union of them would repeat the common fields sixteen times in each request,
  * and a wrong step would be answered with sixteen errors. Each step meets its own schema afterwards.
@@ -44,7 +42,7 @@ function flatStepSchema(): TObject {
 const PARAMETERS = Type.Object({
   verdict: OneOf(["works", "fixable", "blocked", "unknown"]),
   summary: Type.String({ minLength: 1, description: "One or two sentences." }),
-  steps: Type.Array(flatStepSchema(), { maxItems: MOST_STEPS }),
+  steps: Type.Array(flatStepSchema()),
 });
 
 interface Inbox {
@@ -62,7 +60,7 @@ export function submitPlanTool({ dossier, draft, gate }: Briefing, veil: Veil, i
     const step = veil.restore(asWritten(decoded));
     const standIn = veil.standInLeftIn(step);
     if (!standIn) return step;
-    return `${standIn} is only a stand-in for what you cannot see. Repeat the word or text that holds it exactly as it was shown, or leave it out.`;
+    return `${standIn} holds a stand-in for what you cannot see. Repeat the word or text exactly as it was shown, or leave it out.`;
   }
 
   function refusedByGate(step: Step, index: number): string[] {
@@ -77,7 +75,8 @@ export function submitPlanTool({ dossier, draft, gate }: Briefing, veil: Veil, i
     const readings = written.map(read);
     const unreadable = readings.flatMap((step, index) => (typeof step === "string" ? [aboutStep(index, step)] : []));
     if (unreadable.length) return unreadable;
-    const proposed = { verdict, summary, findings: draft.findings, steps: readings as Step[] };
+    const kept = summary === veil.show(draft.summary) ? draft.summary : summary;
+    const proposed = { verdict, summary: kept, findings: draft.findings, steps: readings as Step[] };
     const { plan, refusals } = validate(proposed, dossier, { draft, author: "model" });
     const reasons = [
       ...refusals.map(({ index, reason }) => aboutStep(index, reason)),

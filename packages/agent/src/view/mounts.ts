@@ -1,11 +1,12 @@
 import { type Dirent, existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import type { Territory } from "@funfa/gate/gate";
 import { realPathOrSame } from "@funfa/gate/real-path";
 import type { Mount } from "@funfa/gate/sandbox";
 import type { Dossier } from "@funfa/plan/dossier";
 import type { Log } from "@funfa/plan/evidence";
 import { isWithin } from "@funfa/plan/places";
+import { isSettingsFile, mayHoldLogin } from "@funfa/plan/prefix-layout";
 import { MB } from "@funfa/plan/units";
 import { readPlain } from "./read-plain.ts";
 
@@ -14,15 +15,13 @@ export const LISTING = "FILES.txt";
 const MOST_LISTED = 20_000;
 const SETTINGS_BYTES = MB / 4;
 const LOG_BYTES = 2 * MB;
+/** Each is a mount of its own. A folder with more is shown as a prefix is. */
+const MOST_COVERED = 100;
 
-/** Where Steam, publishers' launchers and browsers keep logins. */
-const LOGIN_FOLDER =
-  /^(?:steam|battle\.net|blizzard entertainment|origin|ea desktop|ubisoft game launcher|social club|epicgameslauncher|epic online services|gog galaxy|galaxy|riot client|webcache\w*|cookies)$/i;
-const LAUNCHER_FOLDER = /(?:^|\/)(?:rockstar games|epic games)\/launcher$/i;
-const LOGIN_WORD = /passw|token|secret|ticket|cookie|credential|session.?(?:id|key)|auth|login|e-?mail|api.?key/i;
-
-const holdsLogins = (path: string): boolean =>
-  LAUNCHER_FOLDER.test(path) || LOGIN_FOLDER.test(path.slice(path.lastIndexOf("/") + 1));
+const LOGIN_WORD = /passw|token|secret|ticket|cookie|credential|session.?(?:id|key)|auth(?!or)|login|e-?mail|api.?key/i;
+const DATA_FILE = /(?:^[^.]*|\.(?:json|xml|ini|cfg|conf|config|txt|dat|db|sqlite|vdf|reg|ya?ml|toml|log))$/i;
+const PART_OF_WINDOWS = /\/drive_c(?:\/(?:program files|program files \(x86\)|programdata|users(?:\/.*)?))?$/i;
+const LEFT_OUT = "[funfa left this out: it may hold a login]\n";
 
 function entriesOf(folder: string): Dirent[] {
   try {
@@ -32,25 +31,22 @@ function entriesOf(folder: string): Dirent[] {
   }
 }
 
-/** The plain files under a folder, shallowest first. It follows no link and enters no folder of logins. */
-function listFiles(root: string): string[] {
-  const files: string[] = [];
+/** The plain files under a folder, shallowest first. It follows no link. */
+function* filesUnder(root: string, isSkipped: (path: string) => boolean = () => false): Generator<string> {
   const folders = [""];
   for (const folder of folders) {
-    if (files.length + folders.length > MOST_LISTED) return [...files, "[funfa left out the rest]"];
     for (const entry of entriesOf(join(root, folder))) {
       const path = join(folder, entry.name);
-      if (entry.isFile()) files.push(path);
-      else if (entry.isDirectory() && !holdsLogins(path)) folders.push(path);
+      if (isSkipped(path)) continue;
+      if (entry.isFile()) yield path;
+      else if (entry.isDirectory()) folders.push(path);
     }
   }
-  return files;
 }
 
 /** Only in an INI file is a value sure to stand on its key's line. */
 function withoutLogins(path: string, text: string): string {
-  if (!/\.(?:ini|cfg)$/i.test(path))
-    return LOGIN_WORD.test(text) ? "[funfa left this out: it may hold a login]\n" : text;
+  if (!/\.(?:ini|cfg)$/i.test(path)) return LOGIN_WORD.test(text) ? LEFT_OUT : text;
   const isLogin = (line: string) => !line.startsWith("[") && LOGIN_WORD.test(line);
   return text.replace(/^.+/gm, (line) => (isLogin(line) ? "; funfa left out a line that may hold a login" : line));
 }
@@ -65,9 +61,17 @@ function logText(log: Log): string {
 function isOnlyTheGame(folder: string, prefixes: string[]): boolean {
   const holdsPrefix =
     prefixes.some((prefix) => isWithin(realPathOrSame(prefix), folder)) || existsSync(join(folder, "user.reg"));
-  const isPartOfWindows = /\/drive_c(?:\/(?:program files|program files \(x86\)|programdata|users(?:\/[^/]+)?))?$/i;
-  const isLaunchers = holdsLogins(folder) || holdsLogins(dirname(folder));
-  return !holdsPrefix && !isLaunchers && !isPartOfWindows.test(folder);
+  return !holdsPrefix && !mayHoldLogin(basename(folder)) && !PART_OF_WINDOWS.test(folder);
+}
+
+/** The files of a game's folder that may hold a login, each with the text to show in its place. */
+function* covers(folder: string): Generator<{ path: string; text: string }> {
+  for (const path of filesUnder(folder)) {
+    if (DATA_FILE.test(basename(path)) && mayHoldLogin(path)) yield { path, text: LEFT_OUT };
+    const real = isSettingsFile(path) ? readPlain(join(folder, path), SETTINGS_BYTES) : null;
+    const text = real && withoutLogins(path, real);
+    if (text && text !== real) yield { path, text };
+  }
 }
 
 /**
@@ -77,41 +81,45 @@ function isOnlyTheGame(folder: string, prefixes: string[]): boolean {
 export function buildMounts(
   scratch: string,
   dossier: Dossier,
-  territory: Territory,
+  { folder, prefix }: Territory,
   show: (text: string) => string,
 ): Mount[] {
-  const write = (path: string, text: string) => {
+  const write = (path: string, text: string): string => {
     const target = join(scratch, path);
     mkdirSync(dirname(target), { recursive: true });
     writeFileSync(target, show(text));
+    return target;
   };
-  const copyOf = (name: string, root: string, settingsFiles: string[]): Mount => {
-    const files = holdsLogins(root) || holdsLogins(dirname(root)) ? [] : listFiles(root);
-    write(join(name, LISTING), `${files.join("\n")}\n`);
+
+  const copyOf = (name: string, root: string, settingsFiles: string[] = []): Mount => {
+    const files = filesUnder(root, mayHoldLogin).take(MOST_LISTED).toArray();
+    write(join(name, LISTING), [...files, files.length < MOST_LISTED ? "" : "[funfa left out the rest]"].join("\n"));
     // Being in the listing shows that no link and no folder of logins lies on the way.
     for (const path of new Set(files).intersection(new Set(settingsFiles))) {
-      const text = /\.reg$/i.test(path) ? null : readPlain(join(root, path), SETTINGS_BYTES);
+      const text = readPlain(join(root, path), SETTINGS_BYTES);
       if (text !== null) write(join(name, show(path)), withoutLogins(path, text));
     }
     return { from: join(scratch, name), to: `/${name}` };
   };
 
-  const mounts: Mount[] = [];
-  const folder = territory.folder && realPathOrSame(territory.folder);
-  const prefixes = [...dossier.prefixes.map(({ path }) => path), ...(territory.prefix ? [territory.prefix] : [])];
-  if (folder && existsSync(folder)) {
-    const settingsFiles = dossier.folder?.settingsFiles ?? [];
-    mounts.push(
-      isOnlyTheGame(folder, prefixes) ? { from: folder, to: "/game" } : copyOf("game", folder, settingsFiles),
-    );
-  }
-  if (territory.prefix) {
-    const known = dossier.prefixes.find(({ path }) => path === territory.prefix);
-    mounts.push(copyOf("prefix", territory.prefix, known?.settingsFiles ?? []));
-  }
+  const gameMounts = (root: string): Mount[] => {
+    const prefixes = [...dossier.prefixes.map(({ path }) => path), ...(prefix ? [prefix] : [])];
+    const covered = isOnlyTheGame(root, prefixes) && covers(root).take(MOST_COVERED).toArray();
+    if (!covered || covered.length === MOST_COVERED) return [copyOf("game", root, dossier.folder?.settingsFiles)];
+    return [
+      { from: root, to: "/game" },
+      ...covered.map(({ path, text }, index) => ({ from: write(`covers/${index}`, text), to: join("/game", path) })),
+    ];
+  };
+
   for (const [index, log] of dossier.logs.entries()) {
     const isFirst = dossier.logs.findIndex(({ kind }) => kind === log.kind) === index;
     write(`logs/${log.kind}${isFirst ? "" : `-${index}`}.log`, logText(log));
   }
-  return dossier.logs.length ? [...mounts, { from: join(scratch, "logs"), to: "/logs" }] : mounts;
+  const settingsInPrefix = dossier.prefixes.find(({ path }) => path === prefix)?.settingsFiles;
+  return [
+    ...(folder && existsSync(folder) ? gameMounts(realPathOrSame(folder)) : []),
+    ...(prefix ? [copyOf("prefix", prefix, settingsInPrefix)] : []),
+    ...(dossier.logs.length ? [{ from: join(scratch, "logs"), to: "/logs" }] : []),
+  ];
 }
