@@ -1,15 +1,15 @@
-import { readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { followWithPlugins } from "@funfa/agent/plugins";
-import { listRuns, newRunId, recordRun } from "@funfa/apply/runs";
+import { newRunId, readRun, recordRun } from "@funfa/apply/runs";
 import { problemFrom } from "@funfa/diagnose/problem";
 import type { Gate } from "@funfa/gate/gate";
-import { decodePlanFile } from "@funfa/plan/decode-plan";
+import { decodePlanFile, LARGEST_PLAN_FILE } from "@funfa/plan/decode-plan";
 import type { Dossier } from "@funfa/plan/dossier";
 import { explain, FunfaError } from "@funfa/plan/error";
 import { fixOf, type Plan, type TrackedStep } from "@funfa/plan/plan";
 import type { RecordedStep, RunRecord } from "@funfa/plan/run-record";
 import type { Step } from "@funfa/plan/step";
-import { formatBytes, MB } from "@funfa/plan/units";
+import { formatBytes } from "@funfa/plan/units";
 import { validate } from "@funfa/plan/validate";
 import { Effect, type Scope } from "effect";
 import { carryOut } from "./carry-out.ts";
@@ -28,7 +28,7 @@ interface Saved {
   record?: RunRecord;
 }
 
-const LARGEST_PLAN_FILE = 4 * MB;
+const RUN_ID = /^\d[\da-f-]+$/;
 
 function readPlanFile(path: string): Saved {
   try {
@@ -48,13 +48,11 @@ function bareStep({ status, detail, paste, repaired, approvedBy, changes, undone
   return step;
 }
 
-function load(session: Session, source: string): Saved {
-  const record = listRuns(session.places).find(({ run }) => run === source);
-  if (record) return { gameId: record.game.id, plan: { ...record, steps: record.steps.map(bareStep) }, record };
-  if (statSync(source, { throwIfNoEntry: false })) return readPlanFile(source);
-  throw new FunfaError("usage", `There is no plan file or run called ${source}.`, {
-    next: "`funfa history` lists the runs.",
-  });
+function load({ places }: Session, source: string): Saved {
+  if (!RUN_ID.test(source) || existsSync(source)) return readPlanFile(source);
+  const record = readRun(places, source);
+  const { game, verdict, summary, findings, steps } = record;
+  return { gameId: game.id, plan: { verdict, summary, findings, steps: steps.map(bareStep) }, record };
 }
 
 /** A run that chose a fix finishes that fix; its alternatives need a fresh look at the game. */

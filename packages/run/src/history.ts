@@ -5,7 +5,7 @@ import type { RunRecord } from "@funfa/plan/run-record";
 
 export type RunDetail = RunRecord & { decisions: ReturnType<typeof decisionsOf> };
 
-export const pastRuns = (places: Places): RunRecord[] => listRuns(places);
+export { listRuns };
 
 export const pastRun = (places: Places, run: string): RunDetail => ({
   ...readRun(places, run),

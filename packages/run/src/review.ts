@@ -1,5 +1,6 @@
 import type { Consent, Gate } from "@funfa/gate/gate";
 import type { Dossier } from "@funfa/plan/dossier";
+import type { FunfaError } from "@funfa/plan/error";
 import { fixNumbers, fixOf, type Plan } from "@funfa/plan/plan";
 import type { Step } from "@funfa/plan/step";
 import { switchesBuild } from "@funfa/plan/validate";
@@ -14,7 +15,7 @@ export const reviewPlan = Effect.fnUntraced(function* (
   { game, setup }: Dossier,
   plan: Plan,
   canRevise: boolean,
-): Effect.fn.Return<Consent> {
+): Effect.fn.Return<Consent, FunfaError> {
   const [first = 1, ...others] = fixNumbers(plan.steps);
   // Advice needs no consent, so the gate would not ask, and the other fixes would be out of the player's reach.
   const hidesOthers = others.length > 0 && stepsOfFix(plan, first).every((step) => step.kind === "manual");

@@ -1,5 +1,6 @@
 import type { Approver } from "@funfa/gate/approver";
 import type { Gate } from "@funfa/gate/gate";
+import { homeAssistantSecrets } from "@funfa/gate/home-assistant/token";
 import { openGate } from "@funfa/gate/open";
 import type { Launchers } from "@funfa/launchers/launcher";
 import { openLaunchers } from "@funfa/launchers/open";
@@ -30,6 +31,8 @@ export interface Invocation {
   agent?: string | undefined;
 }
 
+const REPEATING = new Set(["webfetch", "mcp", "doom_loop", "apply_command"]);
+
 interface GateNeeds {
   run: string;
   game: Pick<Game, "folder" | "prefix"> | null;
@@ -52,6 +55,11 @@ export interface Session extends Invocation {
   gateFor(run: string, game: Game | null): Effect.Effect<Gate, never, Scope.Scope>;
 }
 
+/** A player with no rules of their own is offered "always" only where it saves being asked again in this run. */
+const withoutAlways = (player: Player): Approver => ({
+  ask: (question) => player.ask(REPEATING.has(question.surface) ? question : { ...question, pattern: null }),
+});
+
 function once<T>(make: () => T): () => T {
   let made: { value: T } | undefined;
   return () => {
@@ -68,7 +76,7 @@ export const openSession = Effect.fnUntraced(function* (invocation: Invocation):
   const launcherRoots = launchers.found.map(({ root }) => root);
   const libraries = launchers.found.flatMap((launcher) => launcher.libraries);
 
-  const secrets = secretsIn(places.env);
+  const secrets = [...secretsIn(places.env), ...homeAssistantSecrets(config.homeAssistant, places)];
   const scrubber = once(() => makeScrubber({ home: places.home, accounts: launchers.accounts(), secrets }));
   const scrub = (text: string): string => scrubber()(text);
 
@@ -89,7 +97,7 @@ export const openSession = Effect.fnUntraced(function* (invocation: Invocation):
     openWeb({ places, gate, offline, sourcesSeconds: config.sourcesSeconds, emit });
 
   const gateFor = Effect.fnUntraced(function* (run: string, game: Game | null) {
-    const approvers: Approver[] = player ? [player] : [];
+    const approvers: Approver[] = player ? [config.permission.length > 0 ? player : withoutAlways(player)] : [];
     if (config.homeAssistant) {
       const { connectHomeAssistant } = yield* Effect.promise(() => import("@funfa/gate/home-assistant/connect"));
       approvers.push(yield* connectHomeAssistant(config.homeAssistant, places, events));

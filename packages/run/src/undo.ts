@@ -3,6 +3,8 @@ import type { UndoOutcome } from "@funfa/apply/applier";
 import { listRuns, readRun } from "@funfa/apply/runs";
 import { FunfaError } from "@funfa/plan/error";
 import type { Game } from "@funfa/plan/game";
+import type { Places } from "@funfa/plan/places";
+import type { RunRecord } from "@funfa/plan/run-record";
 import { Effect, type Scope } from "effect";
 import type { Session } from "./session.ts";
 import { workshopFor } from "./workshop.ts";
@@ -17,6 +19,14 @@ export interface UndoResult {
   steps: UndoOutcome[];
 }
 
+/** A journal that cannot be read may be the last one, so an older run is not undone in its place. */
+function lastChange(places: Places): RunRecord | undefined {
+  const records = listRuns(places, ({ code, message }) => {
+    throw new FunfaError(code, message, { next: "Name the run to take back. `funfa history` lists the others." });
+  });
+  return records.find(({ state }) => state === "applied" || state === "interrupted");
+}
+
 /** Takes back the named run, or the last one that changed something. `agreed`: the player has just said yes. */
 export const undo = Effect.fnUntraced(function* (
   session: Session,
@@ -24,9 +34,7 @@ export const undo = Effect.fnUntraced(function* (
   { agreed }: { agreed: boolean },
 ): Effect.fn.Return<UndoResult, FunfaError, Scope.Scope> {
   const { places } = session;
-  const record = named
-    ? readRun(places, named)
-    : listRuns(places).find(({ state }) => state === "applied" || state === "interrupted");
+  const record = named ? readRun(places, named) : lastChange(places);
   if (!record) return { version: 1, run: null, game: null, steps: [] };
 
   const { run, game } = record;
@@ -43,7 +51,7 @@ export const undo = Effect.fnUntraced(function* (
       surface: "undo",
       subject: run,
       title: `Take back the changes to ${game.name}?`,
-      facts: preview.map(({ title }) => ({ label: "Undo", value: title })),
+      facts: preview.map(({ title, detail }) => ({ label: "Undo", value: detail ? `${title}. ${detail}` : title })),
     });
     if (!decision.allowed) {
       const next = decision.declined ? undefined : "Run it in a terminal, or add --bypass-confirms.";

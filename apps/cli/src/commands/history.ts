@@ -1,9 +1,10 @@
 import { formatBytes } from "@funfa/plan/units";
-import { pastRun, pastRuns } from "@funfa/run/history";
+import { listRuns, pastRun } from "@funfa/run/history";
 import type { Handler } from "../main.ts";
 import { places } from "../places.ts";
 import { renderRun, renderRuns } from "../render/history.ts";
 import { answer } from "../terminal/answer.ts";
+import { tell } from "../terminal/page.ts";
 
 const pruneBackups: Handler = async (call) => {
   const [{ withSession }, { prune }] = await Promise.all([import("../with-session.ts"), import("@funfa/run/prune")]);
@@ -18,6 +19,6 @@ export const history: Handler = (call) => {
   const [run] = call.words;
   if (call.flags.prune) return pruneBackups(call);
   if (run) answer(call, pastRun(places, run), renderRun);
-  else answer(call, { runs: pastRuns(places) }, renderRuns);
+  else answer(call, { runs: listRuns(places, ({ message }) => tell(message)) }, renderRuns);
   return 0;
 };

@@ -1,28 +1,58 @@
 import type { Question, Reply } from "@funfa/gate/approver";
+import { FunfaError } from "@funfa/plan/error";
 import { fixNumbers, fixOf } from "@funfa/plan/plan";
+import { type StepFact, stepFacts } from "@funfa/plan/step-facts";
 import type { Choice, Player } from "@funfa/run/player";
 import { Effect } from "effect";
 import { renderFix } from "../render/plan.ts";
 import { Page } from "./page.ts";
 
 type Prompts = typeof import("./prompts.ts");
-type Review = NonNullable<Question["review"]>;
+type Review = Question & Required<Pick<Question, "review">>;
 
 const NO: Choice<Reply> = { value: { type: "reject" }, label: "No" };
 const YES: Choice<Reply> = { value: { type: "once" }, label: "Yes" };
 // Questions that come from a model's tool call, where a reason for a "no" has someone to read it.
 const MODEL_SURFACES = new Set(["bash", "webfetch", "websearch", "skill", "task", "mcp", "doom_loop", "apply_command"]);
 
-const prompting = <T>(ask: (prompts: Prompts, signal: AbortSignal) => Promise<T>): Effect.Effect<T> =>
-  Effect.promise(async (signal) => ask(await import("./prompts.ts"), signal));
+const ALWAYS: Choice<Reply>[] = [
+  { value: { type: "always" }, label: "Always, for this run" },
+  { value: { type: "save" }, label: "Always, and save it" },
+];
 
-async function reviewFix(prompts: Prompts, { plan, fix, canRevise }: Review, signal: AbortSignal): Promise<Reply> {
+/** A prompt reads Ctrl-C as a key. It is passed on as the signal, which stops the whole run. */
+const prompting = <T>(ask: (prompts: Prompts, signal: AbortSignal) => Promise<T>): Effect.Effect<T> =>
+  Effect.promise(async (signal) =>
+    ask(await import("./prompts.ts"), signal).catch((error: unknown) => {
+      if (!(error instanceof FunfaError && error.code === "cancelled")) throw error;
+      if (!signal.aborted) process.emit("SIGINT");
+      return new Promise<never>(() => {});
+    }),
+  );
+
+function showFacts(facts: StepFact[], { surface, pattern }: Question): void {
+  const value = surface === "plan" ? pattern : `${surface} ${pattern}`;
+  const always = pattern !== null && value ? [{ label: "Always would allow", value, exact: true }] : [];
+  new Page("stderr").facts([...facts, ...always], 0).print();
+}
+
+async function reviewFix(prompts: Prompts, question: Review, signal: AbortSignal): Promise<Reply> {
+  const { plan, fix, canRevise } = question.review;
+  const steps = plan.steps.filter((step) => fixOf(step) === fix);
+  // The plan is on the screen already. The gate may add to it, as for a path that leads out of the game.
+  const shown = new Set(steps.flatMap(stepFacts).map(({ label }) => label));
+  showFacts(
+    question.facts.filter(({ label }) => !shown.has(label)),
+    question,
+  );
+
+  const onlyAdvice = steps.every((step) => step.kind === "manual");
   const others = fixNumbers(plan.steps).filter((other) => other !== fix);
-  const onlyAdvice = plan.steps.every((step) => fixOf(step) !== fix || step.kind === "manual");
   const reply = await prompts.choose<Reply>(
-    onlyAdvice ? "This fix is for you to do. What next?" : "Apply this fix?",
+    onlyAdvice ? "This fix is for you to do. What next?" : question.title,
     [
       ...(onlyAdvice ? [{ ...YES, label: "I will do that" }] : [NO, YES]),
+      ...(question.pattern === null ? [] : ALWAYS),
       ...others.map((other) => ({
         value: { type: "other_fix" as const, fix: other },
         label: `Show fix ${other}`,
@@ -35,27 +65,19 @@ async function reviewFix(prompts: Prompts, { plan, fix, canRevise }: Review, sig
   if (reply.type === "other_fix") renderFix(new Page("stderr"), plan.steps, reply.fix).gap().print();
   if (reply.type !== "revise") return reply;
   const text = (await prompts.askText("What should change?", { signal })).trim();
-  return text ? { type: "revise", text } : reviewFix(prompts, { plan, fix, canRevise }, signal);
+  return text ? { type: "revise", text } : reviewFix(prompts, question, signal);
 }
 
-async function permit(
-  prompts: Prompts,
-  { surface, title, facts, pattern }: Question,
-  signal: AbortSignal,
-): Promise<Reply> {
-  const always = pattern === null ? [] : [{ label: "Always would allow", value: `${surface} ${pattern}`, exact: true }];
-  new Page("stderr").facts([...facts, ...always], 0).print();
+async function permit(prompts: Prompts, question: Question, signal: AbortSignal): Promise<Reply> {
+  showFacts(question.facts, question);
   const explained: Reply = { type: "reject", reason: "" };
   const reply = await prompts.choose<Reply>(
-    title,
+    question.title,
     [
       NO,
       YES,
-      ...always.flatMap((): Choice<Reply>[] => [
-        { value: { type: "always" }, label: "Always, for this run" },
-        { value: { type: "save" }, label: "Always, and save it" },
-      ]),
-      ...(MODEL_SURFACES.has(surface) ? [{ value: explained, label: "No, and tell the model why" }] : []),
+      ...(question.pattern === null ? [] : ALWAYS),
+      ...(MODEL_SURFACES.has(question.surface) ? [{ value: explained, label: "No, and tell the model why" }] : []),
     ],
     { signal },
   );
@@ -66,7 +88,8 @@ async function permit(
 export const terminalPlayer: Player = {
   ask: (question) =>
     prompting(async (prompts, signal) => {
-      const asking = question.review ? reviewFix(prompts, question.review, signal) : permit(prompts, question, signal);
+      const { review } = question;
+      const asking = review ? reviewFix(prompts, { ...question, review }, signal) : permit(prompts, question, signal);
       return { ...(await asking), by: "you at the terminal" };
     }),
   choose: (question, choices, search) =>

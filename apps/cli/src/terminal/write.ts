@@ -1,4 +1,4 @@
-import { writeFileSync } from "node:fs";
+import { writeSync } from "node:fs";
 
 export type Stream = "stdout" | "stderr";
 
@@ -6,12 +6,18 @@ let unfinishedLine = false;
 
 export const DESCRIPTORS = { stdout: 1, stderr: 2 };
 
+/** Blocks until all is written, so that exiting at once loses nothing. */
 function send(stream: Stream, text: string): void {
-  try {
-    writeFileSync(DESCRIPTORS[stream], text);
-  } catch (error) {
-    // A reader that has gone (`| head`, a closed window) must not stop a change halfway.
-    if (!["EPIPE", "EIO"].includes((error as NodeJS.ErrnoException).code ?? "")) throw error;
+  for (let bytes = Buffer.from(text); bytes.length > 0; ) {
+    try {
+      bytes = bytes.subarray(writeSync(DESCRIPTORS[stream], bytes));
+    } catch (error) {
+      const { code } = error as NodeJS.ErrnoException;
+      // A reader that has gone (`| head`, a closed window) must not stop a change halfway.
+      if (code === "EPIPE" || code === "EIO") return;
+      if (code !== "EAGAIN") throw error;
+      Bun.sleepSync(1);
+    }
   }
 }
 
