@@ -3,7 +3,7 @@ import { basename, dirname, join } from "node:path";
 import { explain, FunfaError } from "@funfa/plan/error";
 import { MB } from "@funfa/plan/units";
 import { flushListed } from "./disk/copy-tree.ts";
-import { entryAt, sameEntry, setMode, statOf } from "./disk/entry.ts";
+import { entryAt, modeOf, sameEntry, setMode, statOf } from "./disk/entry.ts";
 import { flush } from "./disk/flush.ts";
 import { needSpace, refuseForeign } from "./disk/guards.ts";
 import { listTree } from "./disk/listing.ts";
@@ -40,7 +40,7 @@ function prepare(workbench: Workbench, moves: Move[], together: boolean | undefi
     refuseForeign(path);
     const old = statOf(path);
     const fresh = staged === null ? undefined : statOf(staged);
-    const wantedMode = mode ?? (old?.isFile() && fresh?.isFile() ? old.mode : undefined);
+    const wantedMode = mode ?? (old?.isFile() && fresh?.isFile() ? modeOf(old) : undefined);
     if (staged !== null && wantedMode !== undefined) setMode(staged, wantedMode);
     if (old?.isFile() && old.size > MOST_COPIED_BYTES) swapTree(workbench, null, path, "plain");
 

@@ -7,7 +7,8 @@ import { isInSaves, isTemporary } from "./saves.ts";
 /** What Wine and Proton put in a prefix by themselves. */
 const STOCK =
   /^drive_c\/(windows|vrclient|openxr|program files[^/]*\/(common files|internet explorer|windows [^/]+|steam))(\/|$)/i;
-const WINDOWS_DATA = /^drive_c\/(programdata|users\/[^/]+\/appdata\/[^/]+)\/microsoft\//i;
+/** What a start that saves nothing leaves among the saves. */
+const LITTER = /^drive_c\/(programdata|users\/[^/]+\/appdata\/[^/]+)\/microsoft\/|\.(log|dmp)$/i;
 
 export const isStock = (path: string): boolean => !isInSaves(path) && STOCK.test(path);
 
@@ -15,7 +16,7 @@ export const isStock = (path: string): boolean => !isInSaves(path) && STOCK.test
 const COUNTS: Record<TreeRole, (path: string) => boolean> = {
   plain: () => true,
   tool: (path) => !/(^|\/)__pycache__\/|^dist\.lock$/.test(path),
-  prefix: (path) => path.startsWith("drive_c/") && !isStock(path) && !isTemporary(path) && !WINDOWS_DATA.test(path),
+  prefix: (path) => path.startsWith("drive_c/") && !isStock(path) && !isTemporary(path) && !LITTER.test(path),
 };
 
 /** A hash of the names, sizes and times of a tree's files. It takes no longer for a gigabyte than to list it. */

@@ -1,4 +1,4 @@
-import type { FunfaError } from "@funfa/plan/error";
+import { FunfaError } from "@funfa/plan/error";
 import type { Game } from "@funfa/plan/game";
 import type { Plan, StepOutcome } from "@funfa/plan/plan";
 import type { Step } from "@funfa/plan/step";
@@ -18,8 +18,8 @@ const execute = Effect.fnUntraced(function* (workbench: Workbench, game: Game, s
   const { workshop, journal, stores } = workbench;
   const executor = yield* Effect.promise(() => executorOf(step.kind));
   const outcome = yield* Effect.scoped(executor(step, { ...workshop, game }, openChanges(workbench, game)));
-  journal.write([{ type: "end", at: Date.now(), outcome }]);
   stores.sweep();
+  journal.write([{ type: "end", at: Date.now(), outcome }]);
   return outcome;
 });
 
@@ -82,8 +82,16 @@ export const openApplier = Effect.fnUntraced(function* (
   plan: Plan,
 ): Effect.fn.Return<Applier, FunfaError, Scope.Scope> {
   const { places, run, game } = workshop;
+  const recorded = yield* attempt(`read run ${run}`, () => readJournal(places, run));
   yield* lockAndRecover(workshop, "apply");
-  yield* attempt("record the run", () => readJournal(places, run) ?? recordRun(places, run, game, plan));
+  if (!recorded) yield* attempt("record the run", () => recordRun(places, run, game, plan));
+  // The player agreed to the steps that looked undone, and now more of them are.
+  if (recorded?.story.undoing) {
+    const next = `To apply it afresh: funfa apply ${run}`;
+    return yield* Effect.fail(
+      new FunfaError("failed", `Run ${run} was half undone, so funfa finished that.`, { next }),
+    );
+  }
   const workbench = yield* openWorkbench(workshop, run, "asked");
   const { story } = workbench.journal;
   const nextIndex = (): number =>

@@ -7,7 +7,7 @@ import { Effect } from "effect";
 import type { UndoOutcome } from "../applier.ts";
 import { flush } from "../disk/flush.ts";
 import { refuseForeign } from "../disk/guards.ts";
-import type { SettingChange } from "../journal/format.ts";
+import type { Line, SettingChange } from "../journal/format.ts";
 import { SETTING_LABELS, subjectOf } from "../journal/record.ts";
 import { type Attempt, type Recorded, stands } from "../journal/story.ts";
 import { backUpSaves } from "../saves.ts";
@@ -51,7 +51,8 @@ const revertChange = Effect.fnUntraced(function* (
   const home = [story.game.folder, story.game.prefix && dirname(story.game.prefix)].find(
     (folder) => folder && isWithin(change.path, folder),
   );
-  if (home && !existsSync(home)) return leftForNow(`${home} is missing. Plug in its drive and try again.`);
+  if (home && !existsSync(dirname(home))) return leftForNow(`${home} is missing. Plug in its drive and try again.`);
+  if (home && !existsSync(home)) return leftForGood(`${home} is gone, as when a game is uninstalled.`);
   refuseForeign(change.path);
   if (change.type === "entry") return revertEntry(workbench, change);
   return yield* revertTree(workbench, game, change, { pruned: id < story.prunedBelow, justMade });
@@ -90,23 +91,26 @@ export const revertAttempt = Effect.fnUntraced(function* (
   }
   const results: Reverted[] = [];
   let obstacle = brokenSet(changes);
+  const unsettled = new Map<string, Line | null>();
+  const settle = (): void => {
+    flush(paths.map((path) => dirname(path)));
+    workbench.journal.write([...unsettled.values()].filter((line) => line !== null));
+    unsettled.clear();
+  };
   for (const recorded of changes) {
+    const subject = subjectOf(recorded.change);
+    // Reverting twice is harmless, until an earlier change of the same path has been reverted too.
+    if (unsettled.has(subject)) settle();
     const result: Reverted =
       obstacle ??
-      (yield* explained(
-        `put back ${subjectOf(recorded.change)}`,
-        revertChange(workbench, game, recorded, justMade),
-      ).pipe(Effect.catch((error) => Effect.succeed<Reverted>({ status: "failed", detail: inWords(error) }))));
+      (yield* explained(`put back ${subject}`, revertChange(workbench, game, recorded, justMade)).pipe(
+        Effect.catch((error) => Effect.succeed<Reverted>({ status: "failed", detail: inWords(error) })),
+      ));
     results.push(result);
     if (recorded.change.type === "tree" && result.status !== "undone") obstacle = result;
+    const as = result.status === "undone" ? "reverted" : result.lasting ? "superseded" : null;
+    unsettled.set(subject, as && { type: "settled", change: recorded.id, as, at: Date.now() });
   }
-  flush(paths.map((path) => dirname(path)));
-  workbench.journal.write(
-    changes.flatMap(({ id }, position) => {
-      const { status, lasting } = results[position] ?? {};
-      const as = status === "undone" ? "reverted" : "superseded";
-      return status === "undone" || lasting ? [{ type: "settled", change: id, as, at: Date.now() } as const] : [];
-    }),
-  );
+  settle();
   return summed(attempt.step.title, results);
 });
