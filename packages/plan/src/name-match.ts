@@ -20,11 +20,10 @@ const keyOf = (words: readonly Word[]): string =>
 
 const withoutArticle = (words: readonly Word[]): readonly Word[] => (words[0]?.text === "the" ? words.slice(1) : words);
 
-/** Whether two stores' titles name the same game. An edition that only bundles extras counts as the game. */
-export function sameTitle(a: string, b: string): boolean {
-  const [first, second] = [a, b].map((title) => keyOf(withoutArticle(wordsOf(title))).replace(EDITION, ""));
-  return first ? first === second : a === b;
-}
+/** The same for titles that name the same game. An edition that only bundles extras counts as the game. */
+export const titleKey = (title: string): string => keyOf(withoutArticle(wordsOf(title))).replace(EDITION, "") || title;
+
+export const sameTitle = (a: string, b: string): boolean => titleKey(a) === titleKey(b);
 
 /** Keys that are neighbours, and letters that sound alike. */
 const SLIPS = "qwertyuiop asdfghjkl zxcvbnm qaz wsx edc rfv tgb yhn ujm ik ol wa es rd tf yg uh ij ok pl ck cs sz";

@@ -1,0 +1,50 @@
+import { listFolder, readFile, type Warn } from "../files.ts";
+import { childrenOf } from "../keyvalues/entry.ts";
+import { parseText } from "../keyvalues/text.ts";
+import type { Library } from "./installs.ts";
+
+/** One installed app: a game or a tool. Its name and folder are "" when its manifest does not give them. */
+export interface Manifest {
+  id: string;
+  name: string;
+  installDir: string;
+  flags: number;
+  library: Library;
+}
+
+export const FLAGS = { uninstalled: 1, "update-needed": 2, "files-missing": 32, corrupt: 128 } as const;
+
+const WANTED = ["name", "installdir", "stateflags"];
+const FILE_NAME = /^appmanifest_\d{1,10}\.acf$/i;
+
+function fill(manifest: Manifest, bytes: Buffer): void {
+  for (const { key, value } of childrenOf(childrenOf(parseText(bytes.toString("latin1"), WANTED))[0])) {
+    if (typeof value !== "string") continue;
+    if (key === "name") manifest.name = value;
+    else if (key === "installdir") manifest.installDir = value;
+    else if (key === "stateflags") manifest.flags = Number(value);
+  }
+}
+
+/** By app id. What a missing drive holds is known only from Steam's list of libraries. */
+export function readManifests(libraries: readonly Library[], warn: Warn): Map<string, Manifest> {
+  const manifests = new Map<string, Manifest>();
+  for (const library of libraries) {
+    for (const { name } of library.steamapps ? listFolder(library.steamapps, warn) : []) {
+      if (!FILE_NAME.test(name)) continue;
+      const manifest = { id: name.slice("appmanifest_".length, -4), name: "", installDir: "", flags: 0, library };
+      readFile(`${library.steamapps}/${name}`, (bytes) => fill(manifest, bytes), warn);
+      const other = manifests.get(manifest.id);
+      // A move that was broken off leaves a manifest in both libraries.
+      const isWorse = other?.installDir && (!manifest.installDir || manifest.flags >= other.flags);
+      if (!(manifest.flags & FLAGS.uninstalled) && !isWorse) manifests.set(manifest.id, manifest);
+    }
+  }
+  for (const library of libraries) {
+    for (const id of library.steamapps ? [] : library.apps()) {
+      if (/^\d+$/.test(id) && !manifests.has(id))
+        manifests.set(id, { id, name: "", installDir: "", flags: 0, library });
+    }
+  }
+  return manifests;
+}

@@ -1,0 +1,233 @@
+import { dirname, join } from "node:path";
+import type { Game, GameRef, LogPlace } from "@funfa/plan/game";
+import { once } from "@funfa/plan/once";
+import { isWithin } from "@funfa/plan/places";
+import { inAnyCase, listFolder, readFile, realProgram, statOf } from "../files.ts";
+import { type Entry, find, numberAt, textAt } from "../keyvalues/entry.ts";
+import { folderSetIn } from "../option-paths.ts";
+import type { Context, Source } from "../source.ts";
+import { readKeyValues } from "../tool-builds.ts";
+import { readAccounts } from "./accounts.ts";
+import { openAppInfo } from "./appinfo.ts";
+import { inSteamByHand } from "./by-hand.ts";
+import type { SteamInstall } from "./installs.ts";
+import { FLAGS, type Manifest, readManifests } from "./manifests.ts";
+import { isSteamOf } from "./process.ts";
+import { parseShortcuts, type Shortcut, shortcutGameId } from "./shortcuts.ts";
+import { buildsOf, deckRuntimeOf, detailsOf, identityOf, installDirOf } from "./store-facts.ts";
+import { APP_SETTINGS, configFile, forcedBy, inputModeIn, storedSetting, TOOL_MAPPING } from "./stored.ts";
+import { isValveTool, readRuntimes, readSteamPlay, readTools } from "./tools.ts";
+
+/** Asking the cache about every app would be slow, so only these names have their type looked up. */
+const MAY_BE_NO_GAME = /^(?:Proton|Steam|FEX|Lepton)|(?:Soundtrack|OST|Server|SDK|Runtime|Tools?|Editor|Kit)\b/;
+const NO_GAMES = new Set(["tool", "config", "music", "dlc"]);
+const WINDOWS_PROGRAM = /\.(?:exe|bat|cmd|msi|lnk)$/i;
+const STATES = ["update-needed", "files-missing", "corrupt"] as const;
+
+export function steamSource(install: SteamInstall, all: readonly SteamInstall[], context: Context): Source {
+  const { root, packaging, libraries, home } = install;
+  const { warn, ownFolder } = context;
+  const accounts = once(() => readAccounts(root, warn));
+  const accountFile = <T>(name: string, read: (path: string) => T): T | undefined => {
+    const { config } = accounts();
+    return config ? read(join(config, name)) : undefined;
+  };
+  const config = once(() => readKeyValues(configFile(root), warn));
+  const localConfig = once(() => accountFile("localconfig.vdf", (path) => readKeyValues(path, warn)));
+  const appSettings = (id: string): Entry | undefined => find(localConfig(), ...APP_SETTINGS, id);
+  const shortcuts = once(() => {
+    const list = accountFile("shortcuts.vdf", (path) => readFile(path, parseShortcuts, warn)) ?? [];
+    return new Map(list.toReversed().map((shortcut) => [shortcut.id, shortcut]));
+  });
+  const manifests = once(() => readManifests(libraries, warn));
+  const info = once(() => openAppInfo(join(root, "appcache/appinfo.vdf"), warn));
+  const play = once(() => readSteamPlay(info()));
+  const tools = once(() => readTools(install, play(), (id) => folderOf(manifests().get(id)), warn));
+  const runtimes = once(() => readRuntimes(manifests().values(), pathOf));
+
+  function pathOf({ id, installDir, library }: Manifest): string {
+    return inAnyCase(
+      library.steamapps ?? join(library.path, "steamapps"),
+      `common/${installDir || installDirOf(info(), id)}`,
+    );
+  }
+
+  function folderOf(manifest: Manifest | undefined): string | null {
+    return manifest?.library.steamapps && !/(?:^|\/)\.\.(?:\/|$)/.test(manifest.installDir)
+      ? ownFolder(pathOf(manifest))
+      : null;
+  }
+
+  /** Steam starts a shortcut in one folder, and its program can lie in another. */
+  function shortcutFolder({ executable, startFolder }: Shortcut): string | null {
+    const [start, beside] = [ownFolder(startFolder), ownFolder(dirname(executable))];
+    return start && (!beside || isWithin(beside, start)) ? start : beside;
+  }
+
+  function gameOf(manifest: Manifest): GameRef | null {
+    const { id } = manifest;
+    if (isValveTool(manifest)) return null;
+    let { name } = manifest;
+    if (!name || MAY_BE_NO_GAME.test(name)) {
+      const known = identityOf(info(), id);
+      if (NO_GAMES.has(known.type)) return null;
+      name ||= known.name || manifest.installDir || `Steam app ${id}`;
+    }
+    return {
+      id,
+      name,
+      launcher: "steam",
+      installed: true,
+      lastPlayed: numberAt(appSettings(id), "LastPlayed") * 1000 || null,
+    };
+  }
+
+  const installed = once((): GameRef[] => [
+    ...Array.from(manifests().values(), gameOf).filter((game) => game !== null),
+    ...Array.from(
+      shortcuts().values(),
+      ({ id, name, lastPlayed }): GameRef => ({
+        id,
+        name,
+        launcher: "shortcut",
+        installed: true,
+        lastPlayed: lastPlayed * 1000 || null,
+      }),
+    ).reverse(),
+  ]);
+
+  const optionsOf = (id: string): string =>
+    shortcuts().get(id)?.launchOptions ?? textAt(appSettings(id), "LaunchOptions") ?? "";
+
+  function prefixesOf(id: string): string[] {
+    const prefixIn = (data: string | null): string[] => {
+      const real = data && statOf(`${data}/pfx`) && ownFolder(`${data}/pfx`);
+      return real ? [real] : [];
+    };
+    const usedAt = (prefix: string): number => statOf(`${prefix}.lock`)?.mtimeMs ?? 0;
+    const own = libraries
+      .flatMap(({ steamapps }) => prefixIn(steamapps && `${steamapps}/compatdata/${id}`))
+      .sort((a, b) => usedAt(b) - usedAt(a));
+    return [...new Set([...prefixIn(folderSetIn(optionsOf(id), "STEAM_COMPAT_DATA_PATH", home)), ...own])];
+  }
+
+  /** The build that starts when the player forces nothing. */
+  function usualBuild(
+    id: string,
+    folder: string | null,
+    prefix: string | null,
+    valvePick: string | undefined,
+  ): Game["build"] {
+    const shortcut = shortcuts().get(id);
+    if (shortcut) return WINDOWS_PROGRAM.test(shortcut.executable) ? "windows" : "native";
+    const builds = buildsOf(info(), id);
+    if (builds.length === 1) return builds[0] ?? "unknown";
+    if (builds.length === 2) {
+      // Valve can prefer the Windows build, and the files show whether Steam went along.
+      const program = valvePick && detailsOf(info(), id, "native").executable;
+      return program && !(folder && statOf(inAnyCase(folder, program))) ? "windows" : "native";
+    }
+    const names = folder ? listFolder(folder).map(({ name }) => name) : [];
+    if (names.some((name) => /\.(?:sh|x86|x86_64)$/.test(name)) && !prefix) return "native";
+    return prefix || names.some((name) => WINDOWS_PROGRAM.test(name)) ? "windows" : "unknown";
+  }
+
+  function describe(ref: GameRef): Game {
+    const { id } = ref;
+    const shortcut = shortcuts().get(id);
+    const folder = shortcut ? shortcutFolder(shortcut) : folderOf(manifests().get(id));
+    const prefix = prefixesOf(id)[0] ?? null;
+    const mapping = find(config(), ...TOOL_MAPPING, id);
+    const forcedProton = forcedBy(mapping);
+    const onDeck = !shortcut && context.isDeck() ? deckRuntimeOf(info(), id) : undefined;
+    const valvePick = onDeck === "native" ? undefined : onDeck || play().pinned(id);
+    const tool = play().unalias(
+      textAt(mapping, "name") || valvePick || textAt(config(), ...TOOL_MAPPING, "0", "name") || "proton-stable",
+    );
+    const runsLinux = tool.startsWith("steamlinuxruntime");
+    const build = runsLinux ? "native" : forcedProton ? "windows" : usualBuild(id, folder, prefix, valvePick);
+    return {
+      ...ref,
+      build,
+      proton: build === "native" ? null : tool,
+      forcedProton,
+      launchOptions: optionsOf(id),
+      folder,
+      prefix,
+    };
+  }
+
+  function logsOf(game: Game, logId: string): LogPlace[] {
+    const folder =
+      folderSetIn(game.launchOptions, "PROTON_LOG_DIR", home, game.folder) ??
+      (context.places.env.PROTON_LOG_DIR || home);
+    return [
+      { kind: "proton", path: join(folder, `steam-${logId}.log`) },
+      { kind: "console", path: join(root, "logs/console-linux.txt") },
+      { kind: "compat", path: join(root, "logs/compat_log.txt") },
+    ];
+  }
+
+  function setup(game: Game): ReturnType<Source["setup"]> {
+    const [shortcut, manifest] = [shortcuts().get(game.id), manifests().get(game.id)];
+    const logId = shortcut ? shortcutGameId(game.id) : game.id;
+    const details = shortcut
+      ? { executable: null, builds: game.build === "unknown" ? {} : { [game.build]: 0 }, ratings: [] }
+      : detailsOf(info(), game.id, game.build === "native" ? "native" : "windows");
+    const program = details.executable?.replaceAll("\\", "/").replace(/^\.?\//, "");
+    const inFolder = program && game.folder && inAnyCase(game.folder, program);
+    const isGone = manifest?.library.steamapps && !game.folder && !statOf(pathOf(manifest));
+    const flags = (manifest?.flags ?? 0) | (isGone ? FLAGS["files-missing"] : 0);
+    return {
+      ...details,
+      packaging,
+      root,
+      library: manifest?.library.path ?? null,
+      unmountedLibrary: manifest && !manifest.library.steamapps ? manifest.library.path : null,
+      logId,
+      executable: shortcut ? realProgram(shortcut.executable) : program?.includes("://") ? program : inFolder || null,
+      state: STATES.filter((state) => flags & FLAGS[state]),
+      prefixes: prefixesOf(game.id),
+      tools: tools(),
+      toolsFolder: install.toolFolders[0] as string,
+      runtimes: runtimes(),
+      steamInput: inputModeIn(localConfig(), game.id),
+      logs: logsOf(game, logId),
+    };
+  }
+
+  /** A prefix is shared through a link in `compatdata`, or by naming it in the launch options. */
+  function chosenPrefixes(): ReturnType<Source["chosenPrefixes"]> {
+    const data = libraries.flatMap(({ steamapps }) => (steamapps ? listFolder(`${steamapps}/compatdata`) : []));
+    const linked = new Set(data.filter((entry) => entry.isSymbolicLink()).map(({ name }) => name));
+    return installed()
+      .filter(({ id }) => linked.has(id) || optionsOf(id).includes("STEAM_COMPAT_DATA_PATH"))
+      .flatMap((game) =>
+        prefixesOf(game.id)
+          .slice(0, 1)
+          .map((prefix) => ({ game, prefix })),
+      );
+  }
+
+  return {
+    found: { launcher: "steam", packaging, root, libraries: libraries.map(({ path }) => path) },
+    steam: install,
+    accounts: () => accounts().identifiers,
+    installed,
+    uninstalled: () =>
+      info()
+        .ids()
+        .flatMap((id): GameRef[] => {
+          const known = manifests().has(id) ? null : identityOf(info(), id);
+          return known?.name && known.type === "game"
+            ? [{ id, name: known.name, launcher: "steam", installed: false, lastPlayed: null }]
+            : [];
+        }),
+    describe,
+    setup,
+    chosenPrefixes,
+    isLauncher: (process) => isSteamOf(process, install, all),
+    stored: (game, name) => storedSetting(root, accounts().config, game, name),
+    byHand: (game, name, value) => inSteamByHand(game, name, value, tools()),
+  };
+}
