@@ -6,6 +6,7 @@ import { VARIABLES } from "./variables.ts";
 import { asTyped, COMMAND, LONGEST_OPTIONS } from "./words.ts";
 import { programState, readWrappers, WRAPPERS, type WrapperUse } from "./wrappers.ts";
 
+const SHELL_WORD = /^(?:eval|exec|command|source|\.)$/;
 const HIDDEN = /[^\P{Cc}\t]|[\p{Cf}\p{Zl}\p{Zp}\p{Cs}]/gu;
 
 /** The shell code around the game's command. Its parts give one another meaning, so it stays whole or goes whole. */
@@ -85,7 +86,10 @@ function checkReferences(next: LaunchOptions, had: LaunchOptions): string[] {
 function checkWrappers(next: LaunchOptions, had: LaunchOptions, programs: Machine["programs"]): string[] {
   const own = readWrappers(had).known;
   const unlisted = (use: WrapperUse): string => asTyped(use.unlisted.flat());
-  return readWrappers(next).known.flatMap((use) => {
+  const { known, foreign } = readWrappers(next);
+  if (known.length > own.length && SHELL_WORD.test(foreign[0]?.raw ?? ""))
+    return [`No wrapper can start ${foreign[0]?.raw}, which is the shell's own word. Leave the wrapper out.`];
+  return known.flatMap((use) => {
     const before = own.filter(({ name }) => name === use.name);
     if (use.wrapper.decky && before.length === 0 && programState(use.name, programs) === "missing")
       return `${use.name} belongs to a Decky plugin that is not installed here. Leave it out.`;

@@ -3,7 +3,7 @@ import { type LintContext, lackedVendor, lacksHdr, type OptionIssue } from "./is
 import type { LaunchOptions } from "./parse.ts";
 import { executableSwap } from "./template.ts";
 import type { Word } from "./words.ts";
-import { programState, readWrappers, WRAPPERS, type WrapperUse, wrapperName } from "./wrappers.ts";
+import { ALWAYS_THERE, programState, readWrappers, WRAPPERS, type WrapperUse, wrapperName } from "./wrappers.ts";
 
 const MISSPELT = new Map([
   ["gamemoderun", /^game[-_]?(?:mode?[-_]?(?:run)?|runmode)$/i],
@@ -11,7 +11,7 @@ const MISSPELT = new Map([
   ["prime-run", /^prime[-_]?run$/i],
 ]);
 
-function absence(name: string, words: Word[] | null, text: string, context: LintContext): OptionIssue[] {
+function absence(name: string, words: Word[], text: string, context: LintContext): OptionIssue[] {
   const state = programState(name, context.machine.programs, context.packaging);
   if (state === "ok") return [];
   const extension = context.packaging === "flatpak" ? WRAPPERS.get(name)?.flatpak : undefined;
@@ -22,7 +22,7 @@ function absence(name: string, words: Word[] | null, text: string, context: Lint
       severity: "problem",
       subject: name,
       message: `The launch options start the game through ${name}, which ${state === "missing" ? missing : "is not allowed to run"}, so the game cannot start.`,
-      repaired: words && removeWords(text, words),
+      repaired: removeWords(text, words),
     },
   ];
 }
@@ -61,16 +61,19 @@ function lintKnown(use: WrapperUse, text: string, context: LintContext): OptionI
   return [];
 }
 
-/** funfa cannot tell whether a script of the player's exists, so it speaks only of names that it knows. */
-function lintForeign(word: Word, text: string, context: LintContext): OptionIssue[] {
-  const name = wrapperName(word);
-  if (WRAPPERS.has(name) || Object.hasOwn(context.machine.programs, name)) return absence(name, null, text, context);
-  const meant = [...MISSPELT].find(([, pattern]) => pattern.test(name))?.[0];
-  if (!meant) return [];
-  const message = `There is no program called ${name}, so the game cannot start. Its name is ${meant}.`;
-  return [
-    { id: "wrapper-misspelt", severity: "problem", subject: name, message, repaired: replaceWord(text, word, meant) },
-  ];
+/** A program of the player's own. It counts as missing only if it was looked for, which takes sound syntax. */
+function lintForeign(foreign: Word[], text: string, context: LintContext, lookedFor: boolean): OptionIssue[] {
+  const word = foreign[0] as Word;
+  const name = WRAPPERS.has(wrapperName(word)) ? wrapperName(word) : word.value;
+  const meant = [...MISSPELT].find(([known, pattern]) => known !== name && pattern.test(name))?.[0];
+  if (meant && !Object.hasOwn(context.machine.programs, name)) {
+    const message = `There is no program called ${name}, so the game cannot start. Its name is ${meant}.`;
+    const repaired = replaceWord(text, word, meant);
+    return [{ id: "wrapper-misspelt", severity: "problem", subject: name, message, repaired }];
+  }
+  if (!lookedFor || ALWAYS_THERE.test(name) || /[$`]/.test(word.raw)) return [];
+  const next = foreign.findIndex((other) => other !== word && WRAPPERS.has(wrapperName(other)));
+  return absence(name, next < 0 ? foreign : foreign.slice(0, next), text, context);
 }
 
 function lintTemplate({ text, wrappers }: LaunchOptions, { build }: LintContext): OptionIssue[] {
@@ -81,10 +84,13 @@ function lintTemplate({ text, wrappers }: LaunchOptions, { build }: LintContext)
   return [{ id: "native-build", severity: "hint", subject: swap.to, message, repaired }];
 }
 
-export function lintWrappers(options: LaunchOptions, context: LintContext): OptionIssue[] {
+export function lintWrappers(options: LaunchOptions, context: LintContext, asTyped: boolean): OptionIssue[] {
+  const { text, lead } = options;
   const { known, foreign } = readWrappers(options);
+  // Code in front may change the folder or the PATH that a name is looked up in.
+  const lookedFor = asTyped && lead.length === 0 && !text.includes("PATH=");
   return [
-    ...known.flatMap((use) => lintKnown(use, options.text, context)),
-    ...(foreign[0] ? [...lintForeign(foreign[0], options.text, context), ...lintTemplate(options, context)] : []),
+    ...known.flatMap((use) => lintKnown(use, text, context)),
+    ...(foreign[0] ? [...lintForeign(foreign, text, context, lookedFor), ...lintTemplate(options, context)] : []),
   ];
 }

@@ -33,7 +33,9 @@ export function lintOptions(text: string, context: LintContext): OptionIssue[] {
       message,
       repaired: options.text,
     })),
-    ...(options.unclosed === null ? [...lintWrappers(options, context), ...lintVariables(options, context)] : []),
+    ...(options.unclosed === null
+      ? [...lintWrappers(options, context, slips.length === 0), ...lintVariables(options, context)]
+      : []),
   ];
   const isSafe = (repaired: string | null): boolean =>
     repaired !== null && repaired !== text && checkFloor(repaired, text, context.machine.programs).length === 0;

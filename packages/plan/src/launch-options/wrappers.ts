@@ -62,6 +62,10 @@ export const WRAPPERS: ReadonlyMap<string, Wrapper> = new Map<string, Wrapper>([
   ["~/fgmod/fgmod", { decky: true }],
 ]);
 
+/** The shell's own words, and programs that every Linux has, which fake hardware need not list. */
+export const ALWAYS_THERE =
+  /^((\/usr)?\/bin\/)?(sh|bash|env|nice|ionice|taskset|echo|printf|sed|sleep|true|eval|exec|export|unset|cd|command|time|source|\.|:)$/;
+
 /** What the probe looks for: a name that is then absent from `Machine.programs` is missing. */
 export const WRAPPER_PROGRAMS: string[] = [...WRAPPERS].flatMap(([name, { standard, flatpak }]) =>
   standard ? [] : [name, ...(flatpak ? [flatpak] : [])],
