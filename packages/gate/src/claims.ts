@@ -27,7 +27,14 @@ export interface Ground {
   paths(): PathFloor;
 }
 
-const ALWAYS_NEEDS_PERSON = new Set(["winetricks", "reset_prefix", "install_archive", "copy_saves", "restart_steam"]);
+const ALWAYS_NEEDS_PERSON = new Set([
+  "winetricks",
+  "reset_prefix",
+  "install_archive",
+  "copy_saves",
+  "restart_steam",
+  "prune",
+]);
 
 /** A path that `edit` closes by pattern is closed to every step, or a command could simply go round the rule. */
 export function landingClaims(surface: string, landing: Landing, home: string, vetoOnly = false): Claim[] {

@@ -41,6 +41,8 @@ export interface Request {
   facts?: StepFact[];
   /** Only a person, or an allow rule that names the surface, can allow it. */
   needsPerson?: boolean;
+  /** For `judge`: passes over rules whose surface is a wildcard. */
+  namedRulesOnly?: boolean;
 }
 
 /** What the floor and the rules say, before anyone is asked. */
@@ -64,6 +66,13 @@ export interface StepRequest {
   switchesBuild?: boolean;
 }
 
+export interface ReviewOptions {
+  canRevise: boolean;
+  switchesBuild(step: Step): boolean;
+  /** The fix to offer first, when that is not the plan's first. */
+  startAt?: number;
+}
+
 export type Consent = { type: "decided"; fix: number } | { type: "revise"; text: string };
 
 export interface Gate {
@@ -72,7 +81,7 @@ export interface Gate {
   /** Judges, asks where the rules say to, and logs. */
   permit(request: Request): Effect.Effect<Decision>;
   /** Has the plan reviewed once, as a whole, where any step asks. `permitStep` then reuses the answer. */
-  review(plan: Plan, options: { canRevise: boolean; switchesBuild(step: Step): boolean }): Effect.Effect<Consent>;
+  review(plan: Plan, options: ReviewOptions): Effect.Effect<Consent>;
   /** The decision already made for this very step object, else a new one. The floor is checked each time. */
   permitStep(request: StepRequest): Effect.Effect<Decision>;
   /** Whether every subject is denied, so that the tool should be hidden. */

@@ -49,7 +49,10 @@ function gateOver(options: GateOptions, policy: Policy, desk: Desk): Gate {
 
   return {
     ...openReview(desk, policy, assessStep),
-    judge: (request) => assess(policy, () => requestClaims(request, anyGame)).judgement,
+    judge(request) {
+      const rules = policy.rules.filter(({ surface }) => !request.namedRulesOnly || surface === request.surface);
+      return assess({ ...policy, rules }, () => requestClaims(request, anyGame)).judgement;
+    },
     judgeStep: (request) => assessStep(request).judgement,
     permit: (request: Request) =>
       desk.decide(policy, {

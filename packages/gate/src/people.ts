@@ -1,5 +1,5 @@
-import { explain, type FunfaError, messageOf } from "@funfa/plan/error";
-import { Effect } from "effect";
+import type { FunfaError } from "@funfa/plan/error";
+import { Effect, Exit } from "effect";
 import type { Answer, Approver, Question } from "./approver.ts";
 import type { GateOptions } from "./gate.ts";
 
@@ -10,33 +10,27 @@ export interface Silence {
   reason: string;
 }
 
-/** Puts a question to everyone who is there. The first answer wins, and withdraws the question from the others. */
+/**
+ * Puts a question to everyone who is there. The first answer wins, and withdraws the question from the others. One who
+ * fails drops out; a defect, such as a cancelled prompt, ends the question for all.
+ */
 export const askPeople = Effect.fnUntraced(function* (
   { approvers, emit }: Pick<GateOptions, "approvers" | "emit">,
   question: Question,
 ): Effect.fn.Return<Answer | Silence> {
   const { surface, title, pattern } = question;
   const failures: string[] = [];
-  const tryOne = (approver: Approver): Effect.Effect<Answer, FunfaError> =>
-    Effect.suspend(() => approver.ask(question)).pipe(
-      Effect.catchDefect((defect) => Effect.fail(explain(defect, "ask", "failed"))),
-      Effect.tapError((error) =>
-        Effect.sync(() => {
-          failures.push(messageOf(error));
-          if (failures.length < approvers.length) emit({ type: "notice", text: messageOf(error) });
-        }),
-      ),
-    );
-  let outcome: Answer | Silence = { type: "silence", by: "nobody", reason: "The question was withdrawn." };
-  const answered = (): void =>
-    emit({ type: "question_answered", surface, title, answer: outcome.type, by: outcome.by });
+  const dropOut = ({ message }: FunfaError): Effect.Effect<Silence> => {
+    if (failures.push(message) === approvers.length)
+      return Effect.succeed({ type: "silence", by: "nobody", reason: failures.join(" ") });
+    emit({ type: "notice", text: message });
+    return Effect.never;
+  };
+  const tryOne = (approver: Approver): Effect.Effect<Answer | Silence> => Effect.catch(approver.ask(question), dropOut);
+  const answered = (answer: string, by: string): Effect.Effect<void> =>
+    Effect.sync(() => emit({ type: "question_answered", surface, title, answer, by }));
   emit({ type: "question_asked", surface, title, pattern });
-  return yield* Effect.raceAll(approvers.map(tryOne)).pipe(
-    Effect.orElseSucceed((): Silence => ({ type: "silence", by: "nobody", reason: failures.join(" ") })),
-    Effect.map((result) => {
-      outcome = result;
-      return result;
-    }),
-    Effect.ensuring(Effect.sync(answered)),
+  return yield* Effect.onExit(Effect.raceAllFirst(approvers.map(tryOne)), (exit) =>
+    Exit.isSuccess(exit) ? answered(exit.value.type, exit.value.by) : answered("withdrawn", "nobody"),
   );
 });

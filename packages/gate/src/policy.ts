@@ -2,7 +2,7 @@ import type { PermissionRule } from "@funfa/plan/config";
 import { messageOf } from "@funfa/plan/error";
 import type { Claim } from "./claims.ts";
 import type { Judgement } from "./gate.ts";
-import { always, evaluate, liveRules, rulesFor, strictest, unmatched } from "./rules/evaluate.ts";
+import { allAre, evaluate, liveRules, rulesFor, strictest, unmatched } from "./rules/evaluate.ts";
 import { hasWildcard, isCatchAll, literalStart } from "./rules/wildcard.ts";
 
 /** An "always" answer. It only ever turns an ask into an allow. */
@@ -85,7 +85,7 @@ export function assess(policy: Policy, makeClaims: () => Claim[]): Assessment {
 }
 
 export const deniesEverything = ({ rules, narrowings }: Policy, surface: string): boolean =>
-  [rules, ...narrowings].some((layer) => always("deny", rulesFor(layer, surface)));
+  [rules, ...narrowings].some((layer) => allAre("deny", rulesFor(layer, surface)));
 
 /**
  * What to save for an "always" answer. A saved rule stands last, so a pattern that could cover something that is denied

@@ -4,7 +4,7 @@ import { stepFacts } from "@funfa/plan/step-facts";
 import { Effect } from "effect";
 import { type Claim, subjectsOf } from "./claims.ts";
 import { alwaysPattern, type Desk, decisionFrom, factsOf, type Matter } from "./consent.ts";
-import type { Consent, Decision, Gate, StepRequest } from "./gate.ts";
+import type { Consent, Decision, Gate, ReviewOptions, StepRequest } from "./gate.ts";
 import type { Assessment, Policy } from "./policy.ts";
 import { titleOf } from "./surfaces.ts";
 
@@ -55,10 +55,10 @@ export function openReview(
 
   const review = Effect.fnUntraced(function* (
     plan: Plan,
-    { canRevise, switchesBuild }: Parameters<Gate["review"]>[1],
+    { canRevise, switchesBuild, startAt }: ReviewOptions,
   ): Effect.fn.Return<Consent> {
     const fixes = fixNumbers(plan.steps);
-    for (let fix = fixes[0] ?? 1, chosen = false; ; chosen = true) {
+    for (let fix = startAt ?? fixes[0] ?? 1, chosen = startAt !== undefined; ; chosen = true) {
       const requests = plan.steps
         .filter((step) => fixOf(step) === fix)
         .map((step) => ({ step, switchesBuild: switchesBuild(step) }));

@@ -32,6 +32,7 @@ const TITLES = new Map(
     mcp: "Let the assistant use this tool?",
     doom_loop: "The assistant keeps repeating itself. Let it go on?",
     restart_steam: "Restart Steam and apply?",
+    prune: "Delete these backups?",
     undo: "Undo these changes?",
   }),
 );

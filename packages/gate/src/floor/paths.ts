@@ -1,8 +1,9 @@
-import { existsSync, lstatSync } from "node:fs";
+import { existsSync, lstatSync, readFileSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { explain } from "@funfa/plan/error";
 import { isTooWide } from "@funfa/plan/game-folder";
-import { expandHome, isWithin } from "@funfa/plan/places";
+import { expandHome, isWithin, type Places } from "@funfa/plan/places";
+import { userFolders } from "@funfa/plan/user-folders";
 import { foldCase } from "../fold-case.ts";
 import type { GateOptions, Territory } from "../gate.ts";
 import { realPath, realPathOrSame } from "../real-path.ts";
@@ -64,20 +65,28 @@ function namesOf(path: string, { folder, prefix }: Zones): string[] {
   ];
 }
 
+function readUserDirs({ configHome }: Places): string {
+  try {
+    return readFileSync(join(configHome, "user-dirs.dirs"), "utf8");
+  } catch {
+    return "";
+  }
+}
+
 export function openPathFloor(options: Pick<GateOptions, "places" | "config" | "territory">): PathFloor {
   const { places, territory } = options;
   const closed = neverWritable(options);
   const launchers = launcherPlaces(options);
   const home = realPathOrSame(places.home);
-  const guarded = [...territory.launcherRoots, ...territory.libraries, places.configHome, places.dataHome];
-  const wide = { home: foldCase(home), guarded: guarded.map((path) => foldCase(realPathOrSame(path))) };
+  const moved = userFolders(places, readUserDirs(places));
+  const guarded = [...territory.launcherRoots, ...territory.libraries, ...moved].map(realPathOrSame);
 
   /** A shortcut can name any folder: the home folder, Steam's own, a Proton build. */
   function ownFolder(folder: string | null): string | null {
     if (!folder) return null;
     const real = realPathOrSame(folder);
     const folded = foldCase(real);
-    if (isTooWide(folded, wide) || existsSync(join(real, "toolmanifest.vdf"))) return null;
+    if (isTooWide(real, { home, guarded }) || existsSync(join(real, "toolmanifest.vdf"))) return null;
     const inLauncher = launchers.some((place) => isWithin(folded, place.path));
     return inLauncher && !/\/(steamapps|prefixes)\//.test(folded) ? null : real;
   }

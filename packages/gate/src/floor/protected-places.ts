@@ -13,8 +13,13 @@ export interface Protected {
 
 const under = (folder: string, names: string): string[] => names.split(/\s+/).map((name) => join(folder, name));
 
+/** A link's own name counts as well as its target: in other letter case, it may not be seen to be a link. */
+const bothEnds = (path: string): string[] => [
+  ...new Set([join(realPathOrSame(dirname(path)), basename(path)), realPathOrSame(path)]),
+];
+
 const group = (what: string, paths: (string | undefined)[]): Protected[] =>
-  paths.flatMap((path) => (path ? [{ path: foldCase(realPathOrSame(resolve(path))), what }] : []));
+  paths.flatMap((path) => (path ? bothEnds(resolve(path)) : [])).map((path) => ({ path: foldCase(path), what }));
 
 const SHELL_FILES = `.profile .bashrc .bashrc.d .bash_profile .bash_login .bash_logout .bash_aliases .bash_completion
   .zshrc .zshenv .zprofile .zlogin .zlogout .oh-my-zsh .cshrc .tcshrc .kshrc .login .inputrc .pam_environment`;

@@ -50,7 +50,7 @@ export const liveRules = (rules: readonly PermissionRule[]): PermissionRule[] =>
     ),
   );
 
-export function always(action: Action, rules: readonly PermissionRule[]): boolean {
+export function allAre(action: Action, rules: readonly PermissionRule[]): boolean {
   const live = liveRules(rules);
   return isCatchAll(live[0]?.pattern ?? "") && live.every((rule) => rule.action === action);
 }
@@ -65,7 +65,7 @@ export function evaluate(rules: readonly PermissionRule[], subject: Subject, fal
   const last = rules[at];
   const judgement = strictest(last ? judgementOf(last) : fallback, ...resembling.map(judgementOf));
   if (judgement.action !== "allow" || !subject.doubt) return judgement;
-  if (subject.doubt === "hidden" && (rules.length === 0 || always("allow", rules))) return judgement;
+  if (subject.doubt === "hidden" && (rules.length === 0 || allAre("allow", rules))) return judgement;
   const reason = subject.doubt === "hidden" ? "It runs other commands." : "It is not valid shell.";
   return { ...judgement, action: "ask", reason };
 }

@@ -52,8 +52,14 @@ export function checked<Schema extends TSchema>(schema: Schema, tree: Tree): Sta
   if (error.type === ValueErrorType.ObjectRequiredProperty)
     throw mistake(at, `${name} is missing.`, `Add it. ${error.schema.description ?? ""}`.trim());
   const choices = choicesOf(error.schema);
-  if (choices.length > 0)
-    throw mistake(at, `${name} cannot be ${JSON.stringify(error.value)}.`, suggestion(String(error.value), choices));
+  if (choices.length > 0) {
+    const given = JSON.stringify(error.value);
+    throw mistake(
+      at,
+      `${name} cannot be ${given}.`,
+      suggestion(typeof error.value === "string" ? error.value : given, choices),
+    );
+  }
   const patterned = error.type === ValueErrorType.StringPattern || error.type === ValueErrorType.Union;
   const expected = patterned ? "" : `: ${error.message.toLowerCase()}`;
   throw mistake(at, `${name} is not valid${expected}.`, error.schema.description ?? "See docs/configuration.md.");

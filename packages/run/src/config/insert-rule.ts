@@ -1,8 +1,10 @@
 import type { PermissionRule } from "@funfa/plan/config";
 import { FunfaError } from "@funfa/plan/error";
 import { createScanner, findNodeAtLocation, getNodeValue, type Node } from "jsonc-parser";
-import { parseJsonc } from "./jsonc.ts";
+import { checked } from "./check.ts";
+import { jsoncTree, parseJsonc } from "./jsonc.ts";
 import { isVerdict } from "./rules.ts";
+import { ConfigFileSchema } from "./schema.ts";
 
 const endOf = (node: Node): number => node.offset + node.length;
 
@@ -31,37 +33,27 @@ function append(text: string, object: Node, property: string): string {
 const replace = (text: string, node: Node, value: string): string =>
   text.slice(0, node.offset) + value + text.slice(endOf(node));
 
-/** A valid configuration's text with one rule added last on its surface. Every other character stays. */
-export function insertRule(text: string, file: string, { surface, pattern, action }: PermissionRule): string {
+const EMPTY = "{\n}\n";
+
+/** The configuration's text with one rule added last on its surface. Every other character stays. */
+export function insertRule(text: string, file: string, rule: PermissionRule): string {
   const root = parseJsonc(text, file);
-  if (!root)
-    return insertRule(`${text}${text && !text.endsWith("\n") ? "\n" : ""}{\n}\n`, file, {
-      surface,
-      pattern,
-      action,
-      source: file,
-    });
-  const keys = ["permission", surface, pattern];
-  const nested = (depth: number): string => {
-    const value = depth === keys.length - 1 ? `"${action}"` : `{ ${nested(depth + 1)} }`;
-    return `${JSON.stringify(keys[depth])}: ${value}`;
-  };
-  let parent = root;
-  for (const [depth, key] of keys.entries()) {
+  if (!root) return insertRule(text && !text.endsWith("\n") ? `${text}\n${EMPTY}` : text + EMPTY, file, rule);
+  checked(ConfigFileSchema, jsoncTree(text, file));
+  const action = JSON.stringify(rule.action);
+  const property = ([key, ...rest]: string[]): string =>
+    `${JSON.stringify(key)}: ${rest.length > 0 ? `{ ${property(rest)} }` : action}`;
+
+  function insert(parent: Node, [key = "", ...rest]: string[]): string {
     const node = findNodeAtLocation(parent, [key]);
-    if (!node) return append(text, parent, nested(depth));
+    if (!node) return append(text, parent, property([key, ...rest]));
     const value = getNodeValue(node);
-    const isLast = depth === keys.length - 1;
-    const isBare = depth === 0 ? node.type === "string" : isVerdict(value);
-    if (isLast || (isBare && keys[depth + 1] === "*")) {
-      if ((value.action ?? value) === "ask") return replace(text, node, `"${action}"`);
-      throw new FunfaError(
-        "config",
-        `${file} already has a rule for ${surface} "${pattern}", so it was left as it is.`,
-      );
-    }
-    if (isBare) return replace(text, node, `{ "*": ${text.slice(node.offset, endOf(node))}, ${nested(depth + 1)} }`);
-    parent = node;
+    if (rest.length > 0 && !isVerdict(value)) return insert(node, rest);
+    // A bare action stands for { "*": action }.
+    if (rest.length > 0 && rest[0] !== "*")
+      return replace(text, node, `{ "*": ${text.slice(node.offset, endOf(node))}, ${property(rest)} }`);
+    if ((value.action ?? value) === "ask") return replace(text, node, action);
+    throw new FunfaError("config", `${file} already has a rule for ${rule.surface} "${rule.pattern}", which stays.`);
   }
-  return text;
+  return insert(root, ["permission", rule.surface, rule.pattern]);
 }
