@@ -2,6 +2,7 @@ import type { Community, SourceStatus } from "./community.ts";
 import type { Evidence } from "./evidence.ts";
 import type { Game, Setup } from "./game.ts";
 import type { Machine } from "./machine.ts";
+import type { Finding } from "./plan.ts";
 import type { Step } from "./step.ts";
 
 export type ProblemKind =
@@ -17,6 +18,8 @@ export interface PastFix {
   run: string;
   appliedAt: number;
   steps: Step[];
+  /** That run's findings, which say what the fix was for. */
+  findings?: Finding[];
   undoneAt: number | null;
 }
 

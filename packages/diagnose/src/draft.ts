@@ -1,0 +1,53 @@
+import type { Dossier, PastFix } from "@funfa/plan/dossier";
+import type { Plan } from "@funfa/plan/plan";
+import { type Cause, causesOf, isProblem, toFinding } from "./causes.ts";
+import { cautionFindings, withCautions } from "./cautions.ts";
+import { machineCauses } from "./doctor.ts";
+import { CRASH_SIGNS, type Facts, factsFrom } from "./facts.ts";
+import { failedFix, historyFindings, reportFindings } from "./follow-up.ts";
+import { rank } from "./ranking.ts";
+import { RULES } from "./rulebook.ts";
+import { conclude, evidenceFindings } from "./summary.ts";
+
+const signs = [...new Set([...CRASH_SIGNS, ...RULES.flatMap((rule) => Object.values(rule.signs ?? {}).flat())])];
+
+/** The literals that make a log line worth keeping. One that holds another would find nothing more. */
+export const LOG_SIGNS: string[] = signs.filter(
+  (sign) => !signs.some((other) => other !== sign && sign.includes(other)),
+);
+
+/** For a game that is not installed, the question is whether it would run: what others say, and this machine's faults. */
+function causesFor(facts: Facts): Cause[] {
+  if (facts.game.installed) return causesOf(facts, RULES);
+  const ofGame = causesOf(
+    facts,
+    RULES.filter((rule) => rule.uninstalled),
+  );
+  const ofMachine = ofGame[0]?.ends ? [] : machineCauses(facts).filter(({ certainty }) => certainty === "high");
+  return [...ofGame, ...ofMachine];
+}
+
+export function draftPlan(dossier: Dossier): Plan {
+  const facts = factsFrom(dossier);
+  const causes = causesFor(facts);
+  const { fixes, repeats } = rank(facts, facts.game.installed ? causes : []);
+  const steps = fixes.flatMap((fix) => fix.steps.map((step) => withCautions(facts, step)));
+  const proposed = fixes.map(({ cause }) => cause);
+  // A guess is only worth telling with its fix.
+  const told = [...new Set([...proposed, ...causes.filter((cause) => cause.certainty !== "low")])];
+  const findings = [
+    ...[...told.filter(isProblem), ...told.filter((cause) => !isProblem(cause))].map(toFinding),
+    ...historyFindings(facts, failedFix(facts, causes), repeats),
+    ...cautionFindings(facts, steps),
+    ...evidenceFindings(facts),
+    ...reportFindings(facts),
+  ];
+  return { ...conclude(facts, causes, fixes), findings, steps };
+}
+
+/** The fix whose undo to offer. */
+export function didNotHelp(dossier: Dossier): PastFix | null {
+  if (dossier.history.length === 0) return null;
+  const facts = factsFrom(dossier);
+  return failedFix(facts, causesFor(facts));
+}

@@ -1,0 +1,221 @@
+import { removeVariable } from "@funfa/plan/launch-options/edit";
+import { parseLaunchOptions } from "@funfa/plan/launch-options/parse";
+import type { Gpu } from "@funfa/plan/machine";
+import { type Facts, failure, type Host, isOn } from "../facts.ts";
+import { isSoftware, mainGpu, namesIntegrated } from "../gpus.ts";
+import { addedByFunfa } from "../history.ts";
+import { installCommand, kernelArguments, updateDriver } from "../remedies/distribution.ts";
+import { changeOptions, manual, paste, setVariables, withVariables } from "../remedies/steps.ts";
+import { type Diagnosis, rule } from "../rule.ts";
+
+/** Takes variables out of the launch options, and overrides those that come from the session with `off`. */
+function without(facts: Facts, names: string[], off: string): string {
+  const inherited = names.filter((name) => facts.machine.environment.some((variable) => variable.name === name));
+  return withVariables(
+    names.reduce(removeVariable, facts.options),
+    Object.fromEntries(inherited.map((name) => [name, off])),
+  );
+}
+
+const setting = (facts: Facts, name: string): string => `${name}=${facts.variable(name)}`;
+
+export const deviceFilter = rule({
+  id: "device-filter",
+  build: "windows",
+  signs: { filtered: ["Skipping: Device filter", "Skipping: UUID filter"], noAdapters: ["No adapters found"] },
+  explains: ["vulkan-missing", "vulkan-32bit", "wrong-gpu"],
+  check(facts, { filtered, noAdapters }) {
+    const names = ["DXVK_FILTER_DEVICE_NAME", "DXVK_FILTER_DEVICE_UUID", "VKD3D_FILTER_DEVICE_NAME"].filter(
+      facts.variable,
+    );
+    const alone = filtered.length > 0 && facts.machine.gpus.length < 2;
+    const sure = noAdapters.length > 0 || alone;
+    if (names.length === 0 ? filtered.length === 0 || !sure : !sure && !facts.reported("start")) return null;
+    const options =
+      names.length > 0 ? without(facts, names, "") : withVariables(facts.options, { DXVK_FILTER_DEVICE_NAME: "" });
+    return {
+      certainty: sure ? "high" : "medium",
+      message: "A setting limits the game to a graphics card by name, and no card here matches it.",
+      evidence: [...names.map((name) => setting(facts, name)), ...filtered, ...noAdapters, ...facts.report],
+      fixes: [
+        [changeOptions(facts, options, "Let the game use any graphics card", "It then picks the best one itself.")],
+      ],
+    };
+  },
+  examples: [
+    {
+      log: ["info:    Skipping: Device filter", "warn:  DXVK: No adapters found."],
+      options: 'DXVK_FILTER_DEVICE_NAME="RX 580" mangohud %command%',
+      fix: /^set_launch_options mangohud %command%$/,
+    },
+    {
+      log: ["warn:  DXVK: No adapters found."],
+      arrange: (d) =>
+        d.machine.environment.push({ name: "DXVK_FILTER_DEVICE_NAME", value: "GTX", namesMissingFile: false }),
+      fix: /^set_launch_options DXVK_FILTER_DEVICE_NAME=("")? %command%$/,
+    },
+    {
+      log: ["info:    Skipping: Device filter"],
+      options: "DXVK_FILTER_DEVICE_NAME=NVIDIA %command%",
+      hardware: "hybrid-nvidia",
+      fix: null,
+      silent: true,
+    },
+  ],
+});
+
+export const staleRenderer = rule({
+  id: "stale-renderer",
+  build: "windows",
+  signs: { errors: ["err:d3d:", "err:d3d11:", "err:d3d_shader:", "err:wgl:", "err:dxgi:"] },
+  check(facts, { errors }) {
+    const names = ["PROTON_USE_WINED3D", "PROTON_USE_WINED3D11", "PROTON_NO_D3D11", "PROTON_NO_D3D10"].filter(
+      (name) => isOn(facts, name) && !addedByFunfa(facts, setting(facts, name)),
+    );
+    if (names.length === 0) return null;
+    const troubled = facts.failing || errors.length > 0 || facts.reported("slow", "picture", "other");
+    const why = "Proton's usual way of drawing is faster and runs more games.";
+    return {
+      certainty: troubled ? "medium" : "hint",
+      message: `${names.join(" and ")} turns off Proton's usual way of drawing, which can slow or crash a game.`,
+      evidence: [...names.map((name) => setting(facts, name)), ...errors, ...failure(facts)],
+      fixes: [[changeOptions(facts, without(facts, names, "0"), `Remove ${names.join(" and ")}`, why)]],
+    };
+  },
+  examples: [
+    {
+      problem: "crashes",
+      options: "PROTON_USE_WINED3D=1 %command% -novid",
+      fix: /^set_launch_options %command% -novid$/,
+    },
+    { options: "PROTON_USE_WINED3D=1 %command%", fix: null },
+  ],
+});
+
+function wrongKernelDriver({ machine }: Host): Diagnosis[] {
+  const gpu = mainGpu(machine);
+  const evidence = [`${gpu?.name} runs on the ${gpu?.driver} kernel driver.`];
+  if (gpu?.driver === "radeon") {
+    const words = "radeon.si_support=0 amdgpu.si_support=1 radeon.cik_support=0 amdgpu.cik_support=1";
+    const why = "Cards from the HD 7700 on get Vulkan through it. Older ones have none.";
+    const step = manual("Switch the card to the amdgpu driver", why, ...kernelArguments(machine, words));
+    const message = "Your AMD card runs on the old radeon driver, which has no Vulkan.";
+    return [{ certainty: "high", message, evidence, fixes: [[step]] }];
+  }
+  if (gpu?.driver !== "nouveau") return [];
+  const packages = new Map([
+    ["arch", "nvidia-open-dkms nvidia-utils lib32-nvidia-utils"],
+    ["fedora", "akmod-nvidia xorg-x11-drv-nvidia-libs.i686"],
+    ["debian", "nvidia-driver"],
+  ]).get(machine.os.family);
+  const command =
+    machine.os.id === "ubuntu" ? paste("sudo ubuntu-drivers install") : packages && installCommand(machine, packages);
+  const how = [
+    "Install NVIDIA's own driver from your distribution, then restart the computer.",
+    ...(command ? [command] : []),
+  ];
+  const step = manual("Install NVIDIA's own driver", "It runs games several times faster.", ...how);
+  return [
+    { certainty: "medium", message: "Your NVIDIA card runs on the slow nouveau driver.", evidence, fixes: [[step]] },
+  ];
+}
+
+export const kernelDriver = rule({
+  id: "kernel-driver",
+  explains: ["vulkan-missing", "vulkan-32bit", "wrong-gpu"],
+  survey: wrongKernelDriver,
+  check(facts) {
+    const needsVulkan = facts.game.build !== "native" && !isOn(facts, "PROTON_USE_WINED3D");
+    const troubled = facts.failing || facts.reported("slow", "picture");
+    return wrongKernelDriver(facts).map((found) =>
+      troubled || (needsVulkan && found.certainty === "high") ? found : { ...found, certainty: "hint" },
+    );
+  },
+  examples: [
+    { arrange: (d) => Object.assign(d.machine.gpus[0] ?? {}, { driver: "radeon" }), fix: /amdgpu.si_support=1/ },
+    {
+      problem: "very slow",
+      hardware: "nvidia",
+      arrange: (d) => Object.assign(d.machine.gpus[0] ?? {}, { driver: "nouveau" }),
+      fix: /pacman -S --needed nvidia-open-dkms/,
+    },
+  ],
+});
+
+const offload = (gpu: Gpu): Record<string, string> =>
+  gpu.driver === "nvidia"
+    ? { __NV_PRIME_RENDER_OFFLOAD: "1", __VK_LAYER_NV_optimus: "NVIDIA_only", __GLX_VENDOR_LIBRARY_NAME: "nvidia" }
+    : { DRI_PRIME: "1" };
+
+export const wrongGpu = rule({
+  id: "wrong-gpu",
+  signs: { used: ["Device name:", "info:    Device : ", "    Renderer: ", "OpenGL renderer", "GL_RENDERER"] },
+  check(facts, { used }) {
+    const { gpus } = facts.machine;
+    const [strong, weak] = [mainGpu(facts.machine), gpus.find((gpu) => gpu.integrated)];
+    if (!strong || !weak || strong === weak) return null;
+    const real = used.filter((line) => !isSoftware(line));
+    const logged = real.length > 0 && real.every(namesIntegrated);
+    const suspected = real.length === 0 && !strong.drivesDisplay && facts.reported("slow");
+    if (!logged && !suspected) return null;
+    const offloaded = parseLaunchOptions(facts.options).wrappers.some(({ value }) =>
+      /prime-run$|switcherooctl$/.test(value),
+    );
+    const title = "Run it on the strong graphics card";
+    const step = offloaded
+      ? null
+      : setVariables(facts, offload(strong), title, `This sends the game to ${strong.name}.`);
+    if (!step && !logged) return null;
+    return {
+      certainty: logged ? "high" : "medium",
+      message: `The game ${logged ? "runs" : "may be running"} on the processor's weak built-in graphics.`,
+      evidence: [...real, `This computer has ${weak.name} and ${strong.name}.`, ...facts.report],
+      fixes: [[step]],
+    };
+  },
+  examples: [
+    { problem: "very slow", hardware: "hybrid-amd", fix: /^set_launch_options DRI_PRIME=1 %command%$/ },
+    {
+      log: ["info:    Device name:     : Intel(R) UHD Graphics 630 (CFL GT2)"],
+      hardware: "hybrid-nvidia",
+      fix: /^set_launch_options __NV_PRIME_RENDER_OFFLOAD=1 __VK_LAYER_NV_optimus=NVIDIA_only /,
+    },
+    {
+      log: ["info:    Device name:     : NVIDIA GeForce RTX 3060"],
+      hardware: "hybrid-nvidia",
+      fix: null,
+      silent: true,
+    },
+    { log: ["info:    Device name:     : Intel(R) UHD Graphics 630"], hardware: "intel", fix: null, silent: true },
+  ],
+});
+
+export const deviceLost = rule({
+  id: "device-lost",
+  signs: {
+    lost: ["VK_ERROR_DEVICE_LOST", "DXGI_ERROR_DEVICE_REMOVED", "DXGI_ERROR_DEVICE_HUNG", "Device lost", "vr -4."],
+  },
+  check(facts, { lost }) {
+    if (lost.length === 0) return null;
+    const update = updateDriver(
+      facts,
+      mainGpu(facts.machine),
+      "Such hangs mostly come from the driver or from an unstable card.",
+      "Undo any overclock or undervolt too. After the next crash, this shows what the card reported:",
+      paste("sudo dmesg | grep -E 'Xid|amdgpu|i915'"),
+    );
+    const why = "It is slower, but avoids the part that hangs. DirectX 12 games cannot use it.";
+    const openGl =
+      facts.game.build === "native" || lost.some((line) => line.includes("vkd3d")) ? null : { PROTON_USE_WINED3D: "1" };
+    return {
+      certainty: "high",
+      message:
+        "The graphics card stopped answering while the game ran. That is a symptom, and its cause is hard to tell.",
+      evidence: lost,
+      fixes: [[{ ...update, confidence: "low" }], openGl && [setVariables(facts, openGl, "Draw with OpenGL", why)]],
+    };
+  },
+  examples: [
+    { log: ["err:   DxvkSubmissionQueue: Command submission failed: VK_ERROR_DEVICE_LOST"], fix: /overclock/ },
+  ],
+});

@@ -1,0 +1,158 @@
+import { removeVariable } from "@funfa/plan/launch-options/edit";
+import type { Machine } from "@funfa/plan/machine";
+import { type Facts, failure } from "../facts.ts";
+import { sysctl } from "../remedies/distribution.ts";
+import { changeOptions, manual } from "../remedies/steps.ts";
+import { type Diagnosis, rule } from "../rule.ts";
+
+const SIGNS = {
+  failed: [
+    "Memory allocation failed",
+    "Failed to allocate device memory",
+    "Out of device memory",
+    "VK_ERROR_OUT_OF_DEVICE_MEMORY",
+    "Out of video memory",
+  ],
+  spilled: ["falling back to system memory"],
+  heaps: [" MB allocated, "],
+  unmapped: ["mmap() error Cannot allocate memory", "mmap error Cannot allocate memory", "out of memory for "],
+  builds: ["Build: x86 "],
+};
+
+type Seen = Record<keyof typeof SIGNS, string[]>;
+
+const is32Bit = (facts: Facts, seen: Seen): boolean =>
+  facts.is32Bit || (seen.builds.length > 0 && !facts.folder?.programs[0]?.bits);
+
+const failures = (seen: Seen): string[] => seen.failed.filter((line) => !seen.spilled.includes(line));
+
+/** Whether the fullest of DXVK's heaps is near its budget; null when the log lists none. */
+function heapIsFull({ heaps }: Seen): boolean | null {
+  const shares = heaps.flatMap((line) => {
+    const megabytes = (what: string): number => Number(new RegExp(`\\b(\\d{1,7}) MB ${what}`).exec(line)?.[1]);
+    const [used, budget] = [
+      megabytes("allocated \\(driver") || megabytes("allocated"),
+      megabytes("budget") || megabytes("(?:total|available)"),
+    ];
+    // A heap of 256 MB is only the processor's window into the card, and fills up harmlessly.
+    return budget > 256 ? used / budget : [];
+  });
+  return shares.length > 0 ? Math.max(...shares) > 0.8 : null;
+}
+
+const lowerTextures = (why: string, ...more: string[]) => [
+  manual("Lower the texture quality", why, "In the game's graphics settings, lower the texture quality.", ...more),
+];
+
+const DXVK_FAILED = "err:   DxvkMemoryAllocator: Memory allocation failed";
+const heap = (used: number): string =>
+  `err:   Heap 0: ${used} MB allocated, ${used} MB used, ${used} MB allocated (driver), 3900 MB budget (driver), 4096 MB total`;
+
+export const videoMemory = rule({
+  id: "out-of-vram",
+  signs: SIGNS,
+  explains: ["device-lost", "cpu-cores"],
+  check(facts, seen) {
+    const [failed, full] = [failures(seen), heapIsFull(seen)];
+    const said = /out of (?:video|gpu) memory|out of vram/.test(facts.words);
+    if (is32Bit(facts, seen) && !full) return null;
+    if (failed.length + seen.spilled.length === 0 && !said) return null;
+    // A failed allocation that fell back to system memory only costs speed.
+    const survived = seen.spilled.length > 0 && !failed.some((line) => /Out of|OUT_OF|Dxvk/.test(line));
+    const direct12 = [...failed, ...seen.spilled].some((line) => line.includes("vkd3d"));
+    const older = direct12 ? ["If the game offers DirectX 11, choose that: it needs less video memory."] : [];
+    const troubled = facts.failing || facts.reported("slow");
+    return {
+      certainty: survived ? (troubled ? "medium" : "hint") : full === false ? "medium" : "high",
+      message: `The graphics card ran out of memory${survived ? ", which slows the game down" : ""}.`,
+      evidence: [...failed, ...seen.spilled, ...seen.heaps.slice(0, 1), ...facts.report],
+      fixes: [
+        lowerTextures("Textures take up most of a card's memory.", ...older, "Close other programs before you play."),
+      ],
+    };
+  },
+  examples: [
+    {
+      log: ["warn:vkd3d_allocate_device_memory: Failed to allocate device memory, vr -2."],
+      fix: /texture.*DirectX 11/,
+    },
+    { log: [DXVK_FAILED, heap(3800)], bits: 32, fix: /^manual .*lower the texture/ },
+    { log: ["warn:vkd3d_allocate_device_memory: Memory allocation failed, falling back to system memory."], fix: null },
+  ],
+});
+
+export const addressSpace = rule({
+  id: "address-space",
+  build: "windows",
+  signs: SIGNS,
+  explains: ["cpu-cores", "device-lost"],
+  check(facts, seen) {
+    const said = /out of memory/.test(facts.words) ? facts.report : [];
+    const lines = [...failures(seen), ...seen.unmapped, ...said];
+    if (!is32Bit(facts, seen) || heapIsFull(seen) || lines.length === 0) return null;
+    // Proton gives 32-bit games the whole 4 GB unasked, so the switch only matters where it was turned off.
+    const whole = removeVariable(facts.options, "PROTON_FORCE_LARGE_ADDRESS_AWARE");
+    const halved = facts.variable("PROTON_FORCE_LARGE_ADDRESS_AWARE") === "0";
+    return {
+      certainty: "high",
+      message: "The game is a 32-bit program, and used up the 4 GB that such a program can reach.",
+      evidence: [...lines, ...seen.heaps.slice(0, 1)],
+      fixes: [
+        halved ? [changeOptions(facts, whole, "Give the game all 4 GB", "A launch option halves its memory.")] : null,
+        lowerTextures(
+          "More memory in the computer cannot help, but smaller textures do.",
+          "Remove any texture mods too.",
+        ),
+      ],
+    };
+  },
+  examples: [
+    { log: [DXVK_FAILED, heap(1200)], bits: 32, fix: /^manual .*lower the texture/ },
+    {
+      log: ["err:virtual:try_map_free_area mmap() error Cannot allocate memory, range 0x10000-0x20000"],
+      bits: 32,
+      options: "PROTON_FORCE_LARGE_ADDRESS_AWARE=0 %command% -w",
+      fix: /^set_launch_options %command% -w$/,
+    },
+  ],
+});
+
+const ENOUGH_MAPS = 1048576;
+
+function fewMaps(machine: Machine): Diagnosis[] {
+  const count = machine.limits.maxMapCount;
+  if (count === null || count >= 262144) return [];
+  const why = "Fedora, Arch and SteamOS already allow this many.";
+  return [
+    {
+      certainty: "medium",
+      message: "Your system allows a program too few pieces of memory, which crashes large games as they load.",
+      evidence: [`vm.max_map_count is ${count}.`],
+      fixes: [[manual("Raise vm.max_map_count", why, ...sysctl(machine, "vm.max_map_count", ENOUGH_MAPS))]],
+    },
+  ];
+}
+
+export const mapCount = rule({
+  id: "max-map-count",
+  signs: SIGNS,
+  survey: ({ machine }) => fewMaps(machine),
+  check(facts, seen) {
+    const lines = [...seen.unmapped, ...(heapIsFull(seen) === false ? failures(seen) : [])];
+    const suspected = facts.failing || /\bload|memory/.test(facts.words);
+    if (lines.length === 0 && (!suspected || facts.is32Bit)) return null;
+    return fewMaps(facts.machine).map((found) => ({
+      ...found,
+      certainty: lines.length > 0 && !facts.is32Bit ? "high" : "medium",
+      evidence: [...found.evidence, ...lines, ...failure(facts)],
+    }));
+  },
+  examples: [
+    {
+      problem: "crashes on loading screens",
+      arrange: (d) => Object.assign(d.machine.limits, { maxMapCount: 65530 }),
+      fix: /echo 'vm.max_map_count = 1048576' \| sudo tee \/etc\/sysctl.d\//,
+    },
+    { arrange: (d) => Object.assign(d.machine.limits, { maxMapCount: 65530 }), fix: null, silent: true },
+  ],
+});

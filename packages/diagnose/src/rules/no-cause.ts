@@ -1,0 +1,110 @@
+import { removeVariable } from "@funfa/plan/launch-options/edit";
+import type { Step } from "@funfa/plan/step";
+import { formatBytes, GB } from "@funfa/plan/units";
+import { failure, hasProtonLog, isOn } from "../facts.ts";
+import { lastChange, launchedSince } from "../history.ts";
+import {
+  changeOptions,
+  experimental,
+  manual,
+  setVariables,
+  useGeProton,
+  useTool,
+  valveBuild,
+} from "../remedies/steps.ts";
+import { rule } from "../rule.ts";
+
+export const noEvidence = rule({
+  id: "no-evidence",
+  build: "windows",
+  check(facts) {
+    if (hasProtonLog(facts) || !facts.reported("start", "crash", "picture", "sound", "mods", "other")) return null;
+    const why = "Proton then writes down what happens, which usually names the cause.";
+    const logging = setVariables(facts, { PROTON_LOG: "1" }, "Turn logging on", why);
+    const launch = manual(
+      "Start the game once",
+      "That fills the log.",
+      "Start the game, wait for the trouble to show, close it, and run funfa again.",
+    );
+    const wasOn = isOn(facts, "PROTON_LOG");
+    return {
+      certainty: "low",
+      message: wasOn ? "Logging is on, but there is no new log yet." : "There is no log yet that could show the cause.",
+      evidence: [...facts.report, ...(wasOn ? ["If a launch leaves none, it stops before Proton runs."] : [])],
+      fixes: [[logging, launch]],
+    };
+  },
+  examples: [
+    {
+      problem: "does not start",
+      options: "-novid",
+      fix: /^set_launch_options PROTON_LOG=1 %command% -novid\nmanual Start the game/,
+    },
+    { problem: "does not start", options: "PROTON_LOG=1 %command%", fix: /^manual Start the game/ },
+  ],
+});
+
+export const unknownCause = rule({
+  id: "unknown-cause",
+  build: "windows",
+  check(facts) {
+    if (!hasProtonLog(facts) || !(facts.failing || facts.reported("picture", "other"))) return null;
+    const why = "Each build of Proton runs some games that the others do not.";
+    const previous = valveBuild(facts, (facts.tool?.version?.[0] ?? 10) - 1);
+    return {
+      certainty: "low",
+      message: `The log shows ${facts.crashes.length > 0 ? "a crash, but " : ""}no cause that funfa's rules know.`,
+      evidence: [...failure(facts), ...(facts.freshLogs.find((log) => log.kind === "proton")?.tail.slice(-2) ?? [])],
+      fixes: [[useTool(facts, experimental(facts), why)], useGeProton(facts, why), [useTool(facts, previous, why)]],
+    };
+  },
+  examples: [
+    {
+      log: ["wine: Unhandled page fault on read access to 00000000 at address 0041"],
+      fix: /^set_proton proton_experimental$/,
+    },
+    { log: ["0024:fixme:ntdll:NtQuerySystemInformation stub"], fix: null, silent: true },
+  ],
+});
+
+export const loggingLeftOn = rule({
+  id: "logging-on",
+  build: "windows",
+  check(facts) {
+    const quiet = removeVariable(facts.options, "PROTON_LOG");
+    const log = facts.logs.find(({ kind }) => kind === "proton");
+    const [isLogging, isHuge] = [isOn(facts, "PROTON_LOG") && quiet !== facts.options, (log?.bytes ?? 0) > GB];
+    if (facts.problem || facts.failing || !(isLogging || isHuge)) return null;
+    const change = lastChange(facts);
+    if (change && !launchedSince(facts, change.appliedAt)) return null;
+    const size = formatBytes(log?.bytes ?? 0);
+    const remove: Step = {
+      kind: "delete_log",
+      title: "Delete the game's log",
+      why: `It takes up ${size}, and is no longer needed.`,
+    };
+    return {
+      // A log that the player turned on may be wanted.
+      certainty: change || isHuge ? "low" : "hint",
+      message: isLogging
+        ? "Logging is still on, which slows the game and fills the drive."
+        : "An old log takes up a lot of room.",
+      evidence: [...(isLogging ? [facts.options] : []), ...(log ? [`${log.path}: ${size}`] : [])],
+      fixes: [
+        [
+          changeOptions(facts, quiet, "Turn logging off", "If the game works now, it is no longer needed."),
+          log ? remove : null,
+        ],
+      ],
+    };
+  },
+  examples: [
+    { options: "PROTON_LOG=1 %command%", log: ["fsync: up and running."], fix: null },
+    {
+      options: "PROTON_LOG=1 %command% -w",
+      log: ["fsync: up and running."],
+      arrange: (d) => d.history.push({ run: "1", appliedAt: 1, steps: [], undoneAt: null }),
+      fix: /^set_launch_options %command% -w\ndelete_log$/,
+    },
+  ],
+});

@@ -1,0 +1,218 @@
+import type { Drive, Machine } from "@funfa/plan/machine";
+import { isWithin } from "@funfa/plan/places";
+import type { Step } from "@funfa/plan/step";
+import { showArgv } from "@funfa/plan/step-facts";
+import { formatBytes, GB, MB } from "@funfa/plan/units";
+import { type Facts, failure } from "../facts.ts";
+import { sysctl } from "../remedies/distribution.ts";
+import { manual, paste } from "../remedies/steps.ts";
+import { type Diagnosis, rule } from "../rule.ts";
+
+/** `holds` comes before mount points, as it has followed links. */
+function driveOf({ drives }: Machine, path: string | null | undefined): Drive | undefined {
+  const deepest = (folders: (drive: Drive) => string[]): Drive | undefined =>
+    drives
+      .flatMap((drive) => folders(drive).map((folder) => ({ drive, folder })))
+      .filter(({ folder }) => path && isWithin(path, folder))
+      .sort((a, b) => b.folder.length - a.folder.length)[0]?.drive;
+  return deepest((drive) => drive.holds) ?? deepest((drive) => [drive.mountPoint]);
+}
+
+/** Until the first launch there is no prefix, and Steam will put it in the game's library. */
+const prefixDrive = ({ machine, game }: Facts): Drive | undefined => driveOf(machine, game.prefix ?? game.folder);
+
+const drivesInUse = (facts: Facts): Drive[] => [
+  ...new Set(
+    [facts.game.folder, facts.game.prefix, facts.tool?.folder].flatMap((path) => driveOf(facts.machine, path) ?? []),
+  ),
+];
+
+const hasNoLinks = ({ filesystem }: Drive): boolean => /^(?:exfat|vfat|msdos|fuse\.exfat)/.test(filesystem);
+/** `fuseblk` is nearly always NTFS. */
+const isForeign = (drive: Drive): boolean => hasNoLinks(drive) || /^(?:ntfs|fuseblk|cifs|smb)/.test(drive.filesystem);
+
+const describe = ({ mountPoint, filesystem }: Drive): string =>
+  `${mountPoint} is ${filesystem === "fuseblk" ? "fuseblk (NTFS or exFAT)" : filesystem}.`;
+
+const MOVE = manual(
+  "Move the game to a Linux drive",
+  "Proton needs links and file names that Windows drives do not allow.",
+  "In Steam, open Settings, then Storage, and add a library on a drive formatted as ext4 or btrfs.",
+  "Tick the game there and choose Move. Do the same for Proton and Steam Linux Runtime if they are on the old drive.",
+  "Formatting a drive erases it, so copy everything off it first if you go that way.",
+);
+
+const foreign = (drive: Drive | undefined): Diagnosis => ({
+  certainty: drive && hasNoLinks(drive) ? "high" : "hint",
+  message: "A drive formatted for Windows holds Proton's files, which often cannot work there.",
+  evidence: drive ? [describe(drive)] : [],
+  fixes: [[MOVE]],
+});
+
+export const filesystem = rule({
+  id: "filesystem",
+  build: "windows",
+  signs: { errors: ["Error: [Errno "] },
+  explains: ["broken-prefix", "steam-runtime"],
+  survey: ({ machine }) => machine.drives.filter(isForeign).map(foreign),
+  check(facts, { errors }) {
+    const drive = [prefixDrive(facts), driveOf(facts.machine, facts.tool?.folder)].find((one) => one && isForeign(one));
+    const unlinkable = /\[Errno (?:22\].*(?:drive_c|dosdevices)|1\].* -> |38\]|95\])/;
+    const lines = errors.filter((line) => unlinkable.test(line) || (drive && !/\[Errno (?:28|30|122)\]/.test(line)));
+    if (!drive && lines.length === 0) return null;
+    const found = foreign(drive);
+    const stopped = facts.freshLogs.some((log) => log.headerOnly) || Boolean(facts.prefix?.damage.length);
+    const sure = lines.length > 0 || stopped || found.certainty === "high";
+    return {
+      ...found,
+      certainty: sure ? "high" : facts.failing ? "medium" : "hint",
+      evidence: [...found.evidence, ...lines, ...failure(facts)],
+    };
+  },
+  examples: [
+    { log: ["OSError: [Errno 22] Invalid argument: '../drive_c' -> '/mnt/pfx//dosdevices/c:'"], fix: /ext4 or btrfs/ },
+    { arrange: (d) => Object.assign(d.machine.drives[0] ?? {}, { filesystem: "exfat" }), fix: /ext4 or btrfs/ },
+    { arrange: (d) => Object.assign(d.machine.drives[0] ?? {}, { filesystem: "ntfs3" }), fix: null },
+  ],
+});
+
+export const prefixOwner = rule({
+  id: "prefix-owner",
+  build: "windows",
+  signs: { foreign: ["is not owned by you"], errors: ["Error: [Errno 13]"] },
+  explains: ["broken-prefix", "filesystem"],
+  check(facts, seen) {
+    const lines = [...seen.foreign, ...seen.errors.filter((line) => /compatdata|pfx/.test(line))];
+    if (lines.length === 0 && !facts.prefix?.ownedByOther) return null;
+    const [drive, prefix] = [prefixDrive(facts), facts.game.prefix];
+    const why = "Proton refuses a folder that is not yours, whatever its permissions.";
+    const folder = prefix?.replace(/(\/compatdata\/\d+)\/pfx$/, "$1");
+    const remount = manual(
+      "Mount the drive as yours",
+      why,
+      "This drive has no owners of its own. Print the two options that make it yours:",
+      paste('echo "uid=$(id -u),gid=$(id -g)"'),
+      "Add them to the drive's options in /etc/fstab and restart the computer. Or move the game to an ext4 drive.",
+    );
+    const command = folder && paste(`sudo chown -R "$USER": ${showArgv([folder])}`);
+    const own = command ? manual("Make the folder yours", why, "In a terminal, run:", command) : null;
+    return {
+      certainty: "high",
+      message: "The game's private Windows folder belongs to another user.",
+      evidence: [...(lines.length > 0 ? lines : [`${prefix} has another owner.`]), ...(drive ? [describe(drive)] : [])],
+      fixes: drive && isForeign(drive) ? [[remount], [MOVE]] : [[own ?? MOVE]],
+    };
+  },
+  examples: [
+    { log: ["wineserver: /x/pfx is not owned by you"], fix: /sudo chown -R "\$USER": \S+\/compatdata\/\d+$/ },
+    {
+      log: ["wineserver: /x/pfx is not owned by you"],
+      arrange: (d) => Object.assign(d.machine.drives[0] ?? {}, { filesystem: "fuseblk" }),
+      fix: /^manual (?!.*chown).*uid=/,
+    },
+  ],
+});
+
+const forbidsPrograms = (drive: Drive): boolean => drive.options.includes("noexec");
+
+function noExec(drive: Drive | undefined): Diagnosis {
+  const now = drive ? ["Allow them for now:", paste(`sudo mount -o remount,exec ${showArgv([drive.mountPoint])}`)] : [];
+  const lasting = "To keep it so, put exec last among the drive's options in /etc/fstab: user and users turn it off.";
+  return {
+    certainty: "medium",
+    message: "A drive that holds games is mounted so that no program may run from it.",
+    evidence: drive ? [`${drive.mountPoint} is mounted with noexec.`] : [],
+    fixes: [[manual("Allow programs on the drive", "The game and Proton are programs.", ...now, lasting)]],
+  };
+}
+
+export const noexec = rule({
+  id: "noexec",
+  signs: { refused: ["noexec filesystem"], denied: [": Permission denied"] },
+  explains: ["broken-prefix", "steam-runtime", "filesystem", "prefix-owner", "wrapper-fails"],
+  survey: ({ machine }) =>
+    machine.drives.filter((drive) => forbidsPrograms(drive) && drive.mountPoint !== "/tmp").map(noExec),
+  check(facts, { refused, denied }) {
+    const drive = drivesInUse(facts).find(forbidsPrograms);
+    if (!drive && refused.length === 0) return null;
+    const found = noExec(drive);
+    const lines = [...refused, ...denied];
+    // Wine can load some Windows games from such a drive, but Linux programs never start from it.
+    const fatal = facts.game.build === "native" || drive === driveOf(facts.machine, facts.tool?.folder);
+    const certainty = lines.length > 0 || facts.failing || fatal ? "high" : "hint";
+    return { ...found, certainty, evidence: [...found.evidence, ...lines, ...failure(facts)] };
+  },
+  examples: [
+    { problem: "does not start", arrange: (d) => d.machine.drives[0]?.options.push("noexec"), fix: /remount,exec \// },
+    {
+      log: ["err:virtual:map_file_into_view failed to set PROT_EXEC on file map, noexec filesystem?"],
+      fix: /exec last/,
+    },
+  ],
+});
+
+/** Below this, Steam itself may not start. */
+const LEAST_FREE = 512 * MB;
+
+const isFull = ({ freeBytes }: Drive): boolean => freeBytes !== null && freeBytes < LEAST_FREE;
+
+const freeUp = (...more: string[]): Step =>
+  manual(
+    "Free up disk space",
+    "Games, Proton and Steam all write files as they start.",
+    "Free up a few GB of disk space, for example under Settings, then Storage, in Steam. This shows which drive is full:",
+    paste("df -h"),
+    ...more,
+  );
+
+const fullDrives = (drives: Drive[]): Diagnosis => ({
+  certainty: "high",
+  message: "A drive is full.",
+  evidence: drives.map((drive) => `${drive.mountPoint} has ${formatBytes(drive.freeBytes ?? 0)} free.`),
+  fixes: [[freeUp()]],
+});
+
+export const diskFull = rule({
+  id: "disk-full",
+  signs: { full: ["No space left on device", "Error: [Errno 28]", "Disk quota exceeded"] },
+  explains: ["broken-prefix", "steam-runtime"],
+  survey: ({ machine }) => (machine.drives.some(isFull) ? [fullDrives(machine.drives.filter(isFull))] : []),
+  check(facts, seen) {
+    const lines = seen.full.filter((line) => !line.includes("inotify"));
+    const shared = [facts.setup?.root, "/tmp"].flatMap((path) => driveOf(facts.machine, path) ?? []);
+    const full = [...new Set([...drivesInUse(facts), ...shared])].filter(
+      (drive) => isFull(drive) && !drive.options.includes("ro"),
+    );
+    if (lines.length + full.length === 0) return null;
+    const found = fullDrives(full);
+    const huge = facts.logs.find((log) => log.kind === "proton" && log.bytes > GB);
+    const why = `It takes up ${formatBytes(huge?.bytes ?? 0)}.`;
+    const mounts = lines.some((line) => line.includes("bind mount")) && full.length === 0;
+    const limit = [
+      "If none is full, the limit on mounts was reached instead.",
+      ...sysctl(facts.machine, "fs.mount-max", 1000000),
+    ];
+    return {
+      ...found,
+      certainty: lines.length > 0 || facts.failing || facts.reported("saves") ? "high" : "hint",
+      evidence: [...found.evidence, ...lines],
+      fixes: [
+        huge ? [{ kind: "delete_log", title: "Delete the game's log", why }] : null,
+        [freeUp(...(mounts ? limit : []))],
+      ],
+    };
+  },
+  examples: [
+    { log: ["OSError: [Errno 28] No space left on device: '/x/pfx'"], fix: /^manual Free up.*df -h$/ },
+    { log: ["bwrap: Can't bind mount /a on /b: No space left on device"], fix: /df -h.*fs.mount-max/ },
+    {
+      problem: "does not start",
+      log: ["trace:seh:dispatch_exception"],
+      arrange(d) {
+        Object.assign(d.machine.drives[0] ?? {}, { freeBytes: 0 });
+        Object.assign(d.logs[0] ?? {}, { bytes: 51 * GB });
+      },
+      fix: /^delete_log$/,
+    },
+  ],
+});

@@ -1,0 +1,55 @@
+import { usesSteam } from "../facts.ts";
+import { manual, useGeProton } from "../remedies/steps.ts";
+import { rule } from "../rule.ts";
+
+const PRE_CACHING = manual(
+  "Let Steam fetch the game's videos",
+  "Valve delivers playable copies of them together with the game's shaders.",
+  "In Steam, open Settings, then Downloads, and turn on Enable Shader Pre-Caching.",
+  "Wait for the download that follows before you start the game.",
+);
+
+export const videoCodec = rule({
+  id: "video-codec",
+  build: "windows",
+  signs: {
+    codec: ["missing a plug-in", "Missing decoder", "winegstreamer error", "GStreamer doesn't support"],
+    converter: ["protonmediaconverter", "protonvideoconverter", "protonaudioconverter"],
+    player: [
+      "err:mfplat:",
+      "err:quartz:",
+      "fixme:mfplat:",
+      "WindowsVideoMedia error",
+      "WindowsMediaFoundation received",
+    ],
+  },
+  check(facts, { codec, converter, player }) {
+    const logged = [...codec, ...converter.filter((line) => /ERROR|WARN|Failed/.test(line))];
+    const errors = player.filter((line) => !line.includes("fixme:"));
+    const bars = /colou?r(?:ed|ful)? bars|test (?:pattern|card|screen)|rainbow/.test(facts.words);
+    const named = /cut ?scene|cinematic|movie|fmv|videos?\b(?! (?:card|memory|driver|setting|option|mode))/.test(
+      facts.words,
+    );
+    const troubled = facts.failing || facts.reported("picture");
+    if (logged.length === 0 && !bars && !named && !(troubled && errors.length > 0)) return null;
+    const likely = player.length > 0 || !facts.reported("crash", "slow", "sound");
+    return {
+      certainty: logged.length > 0 || bars ? "high" : likely ? "medium" : "low",
+      message: "The game's videos are in a format that Valve's Proton cannot play by itself.",
+      evidence: [...logged, ...errors, ...facts.report],
+      fixes: [
+        useGeProton(facts, "It brings its own video decoders."),
+        usesSteam(facts) && facts.tool?.family !== "GE-Proton" ? [PRE_CACHING] : null,
+        useGeProton(facts, "Recent builds play more video formats.", [10, 0]),
+      ],
+    };
+  },
+  examples: [
+    {
+      log: ["winegstreamer error: decodebin6: Your GStreamer installation is missing a plug-in."],
+      fix: /^install_tool GE-Proton\nset_proton GE-Proton$/,
+    },
+    { problem: "cutscenes show colour bars", fix: /set_proton GE-Proton$/ },
+    { log: ["0130:fixme:mfplat:MFStartup stub"], fix: null, silent: true },
+  ],
+});

@@ -1,0 +1,240 @@
+import { dllName } from "@funfa/plan/launch-options/parse";
+import { type Facts, failure, fileName, hasProtonLog, looksModern } from "../facts.ts";
+import {
+  experimental,
+  installVerbs,
+  leaveOldProton,
+  RESET_PREFIX,
+  useGeProton,
+  useTool,
+  verifyGame,
+} from "../remedies/steps.ts";
+import { type Diagnosis, rule } from "../rule.ts";
+
+const VC_YEARS = new Map(Object.entries({ 71: 2003, 80: 2005, 90: 2008, 100: 2010, 110: 2012, 120: 2013, 140: 2022 }));
+
+type Package = [dll: RegExp, verbs: (dll: string, facts: Facts) => string[]];
+
+/** The first match wins. Names are lower case, without `.dll`. */
+const VISUAL_C: Package[] = [
+  [/^mfc42u?$/, () => ["mfc42"]],
+  [/^(?:mfc40|mfc70)u?$/, (dll) => [dll.slice(0, 5)]],
+  [/^msvcirt$/, () => ["msvcirt"]],
+  [/^msvcp60$/, () => ["vcrun6"]],
+  [/^msvbvm60$/, () => ["vb6run"]],
+  [/^(?:ucrtbase|api-ms-win-crt-.*)$/, () => ["vcrun2022"]],
+  [
+    /^(?:msvc[rpm]|mfcm?|atl|vcomp|vcamp|vcruntime|concrt|vccorlib)(?:71|80|90|1[0124]0)(?:u|_\w+|[a-z]{3})?$/,
+    (dll) => [`vcrun${VC_YEARS.get(/\d+/.exec(dll)?.[0] ?? "")}`],
+  ],
+];
+const DIRECTX: Package[] = [
+  [/^d3dx9_\d\d$/, () => ["d3dx9"]],
+  [/^d3dx10(?:_\d\d)?$/, () => ["d3dx10"]],
+  [/^(?:d3dx11_4[23]|d3dcompiler_4[2367])$/, (dll) => [dll]],
+  [/^(?:xactengine|xaudio2_[0-7]$|x3daudio|xapofx)/, (_, facts) => xactVerbs(facts)],
+  [/^xinput(?:1_[1-3]|9_1_0)$/, () => ["xinput"]],
+  [/^(?:dplayx|dpnet|dpwsockx)$/, () => ["directplay"]],
+];
+const PHYSX: Package[] = [[/^(?:physx(?:loader|core|cooking|device|updateloader)(?:64)?|nxcooking)$/, () => ["physx"]]];
+const OPENAL: Package[] = [[/^(?:openal32|wrap_oal)$/, () => ["openal"]]];
+
+/** Wine brings these itself, so a game that cannot find one has a damaged Windows folder. */
+export const WINES_OWN =
+  /^(?:kernel32|kernelbase|ntdll|user32|gdi32|win32u|advapi32|shell32|shlwapi|ole32|oleaut32|combase|comctl32|rpcrt4|sechost|setupapi|msvcrt|ws2_32|imm32|winmm|version|opengl32|winevulkan|vulkan-1|wined3d|libvkd3d(?:-shader|-utils)?-1|dxgi|d3d(?:9|10core|11|12))$/;
+
+/** `xact` is 32-bit only, and a 64-bit game may have 32-bit helpers. */
+const xactVerbs = (facts: Facts): string[] => (facts.is32Bit ? ["xact"] : ["xact", "xact_x64"]);
+
+export const NEED_SIGNS = ["(which is needed by ", "nimplemented function ", "Could not find dependent assembly"];
+
+interface Need {
+  dll: string;
+  /** The file that asked for it; "" when the line does not say. */
+  by: string;
+  line: string;
+}
+
+function needIn(line: string): Need | null {
+  const missing = /Library (\S{1,80}) \(which is needed by (?:L?")?([^"]{0,600})/.exec(line);
+  if (missing) return { dll: dllName(missing[1] ?? ""), by: (missing[2] ?? "").replace(/\) not found.*/, ""), line };
+  const stub = /nimplemented function ([\w-]{1,80})\./.exec(line)?.[1];
+  const series = /dependent assembly L?"Microsoft\.VC(80|90)\.(?:MFC|ATL|OpenMP|CRT)"/.exec(line)?.[1];
+  const dll = stub ?? (series && `msvcr${series}`);
+  return dll ? { dll: dllName(dll), by: "", line } : null;
+}
+
+/** One missing DLL makes every DLL above it "not found" too, so only those that nothing further is missing from. */
+export function rootNeeds(lines: readonly string[]): Need[] {
+  const needs = lines.flatMap((line) => needIn(line) ?? []);
+  const askers = new Set(needs.map(({ by }) => dllName(fileName(by))));
+  return needs.filter(({ dll }) => !askers.has(dll));
+}
+
+const verbsFor = (packages: Package[], dll: string, facts: Facts): string[] =>
+  packages.find(([pattern]) => pattern.test(dll))?.[1](dll, facts) ?? [];
+
+/** Wine has no copy of these, so a program that imports one cannot start until it is installed. */
+const NOT_IN_WINE = /^(?:mfc|physxloader|msvbvm)/;
+
+function missingPackage(facts: Facts, lines: string[], packages: Package[], what: string): Diagnosis | null {
+  const known = ({ dll }: Need): boolean => verbsFor(packages, dll, facts).length > 0;
+  // Every manifest of the Visual C++ 2005 and 2008 era gives the assembly line, found or not.
+  const logged = rootNeeds(lines).filter((need) => facts.failing || !need.line.includes("dependent assembly"));
+  const quoted = [...facts.words.matchAll(/\b([\w-]{1,40})\.dll/g)].map(([, dll = ""]) => ({
+    dll,
+    by: "",
+    line: facts.report.join(""),
+  }));
+  const imported = facts.failing && !hasProtonLog(facts) ? facts.imports : [];
+  const absent = imported
+    .filter((dll) => NOT_IN_WINE.test(dll) && !facts.folder?.dlls.includes(dll))
+    .map((dll) => ({ dll: dllName(dll), by: "", line: `The game's program imports ${dll}, and does not ship it.` }));
+  const shown = [...logged, ...quoted].filter(known);
+  const needs = shown.length > 0 ? shown : absent.filter(known);
+  if (needs.length === 0) return null;
+  const install = installVerbs(
+    facts,
+    needs.flatMap(({ dll }) => verbsFor(packages, dll, facts)),
+    what,
+  );
+  if (!install && shown.length === 0) return null;
+  const names = [...new Set(needs.map(({ dll }) => `${dll}.dll`))].join(", ");
+  return {
+    certainty: shown.some(({ line }) => !line.includes("dependent assembly")) ? "high" : "medium",
+    message: `The game needs ${what} (${names}), which is missing or incomplete.`,
+    evidence: needs.map(({ line }) => line),
+    fixes: [[install], install ? null : RESET_PREFIX],
+  };
+}
+
+const notFound = (dll: string, by = "Game.exe"): string =>
+  `0024:err:module:import_dll Library ${dll} (which is needed by L"Z:\\\\games\\\\Example\\\\${by}") not found`;
+
+export const visualC = rule({
+  id: "missing-vc-runtime",
+  build: "windows",
+  signs: { needs: NEED_SIGNS },
+  explains: ["cpu-cores"],
+  check: (facts, { needs }) => missingPackage(facts, needs, VISUAL_C, "Microsoft's Visual C++ runtime"),
+  examples: [
+    { log: [notFound("mfc140u.dll")], fix: /^winetricks vcrun2022$/ },
+    { log: [notFound("MFC42.DLL", "ui.dll"), notFound("ui.dll")], fix: /^winetricks mfc42$/ },
+    { log: [notFound("MSVCR71.dll"), notFound("vcomp120.dll")], fix: /^winetricks vcrun2003 vcrun2013$/ },
+    { log: [notFound("VCRUNTIME140_1.dll")], fix: /^winetricks vcrun2022$/ },
+    { log: ["wine: Call from 7BC3 to unimplemented function msvcp110.dll.?f@@YAXXZ, aborting"], fix: /vcrun2012$/ },
+    { problem: "says MSVCP100.dll was not found", fix: /^winetricks vcrun2010$/ },
+    {
+      problem: "does not start",
+      arrange: (d) => d.folder.programs[0]?.imports.push("mfc100u.dll"),
+      fix: /^winetricks vcrun2010$/,
+    },
+    { log: [notFound("mfc140u.dll")], arrange: (d) => d.prefixes[0]?.verbs.push("vcrun2026"), fix: /^reset_prefix$/ },
+    {
+      log: [
+        'fixme:actctx:parse_depend_manifests Could not find dependent assembly L"Microsoft.VC90.CRT" (9.0.21022.8)',
+      ],
+      fix: null,
+      silent: true,
+    },
+  ],
+});
+
+export const directX = rule({
+  id: "missing-directx-helper",
+  build: "windows",
+  signs: { needs: NEED_SIGNS },
+  explains: ["cpu-cores", "d3dx-stub"],
+  check: (facts, { needs }) => missingPackage(facts, needs, DIRECTX, "a part of Microsoft's DirectX"),
+  examples: [
+    { log: [notFound("d3dx9_43.dll")], fix: /^winetricks d3dx9$/ },
+    { log: ["wine: Call from 7B44 to unimplemented function d3dx11_42.dll.D3DX11Foo, aborting"], fix: /d3dx11_42$/ },
+    { log: [notFound("X3DAudio1_7.dll")], bits: 32, fix: /^winetricks xact$/ },
+    { log: [notFound("XAPOFX1_5.dll")], fix: /^winetricks xact xact_x64$/ },
+  ],
+});
+
+export const physX = rule({
+  id: "missing-physx",
+  build: "windows",
+  signs: { needs: NEED_SIGNS },
+  explains: ["cpu-cores"],
+  check(facts, { needs }) {
+    const named = /physx/.test(facts.words) ? ["unimplemented function PhysXLoader.dll"] : [];
+    const found = missingPackage(facts, [...needs, ...named], PHYSX, "NVIDIA's PhysX");
+    return found && named.length > 0 ? { ...found, evidence: [...needs, ...facts.report] } : found;
+  },
+  examples: [
+    { log: [notFound("PhysXLoader.dll")], fix: /^winetricks physx$/ },
+    { problem: "error: failed to initialize PhysX", fix: /^winetricks physx$/ },
+  ],
+});
+
+export const openAl = rule({
+  id: "missing-openal",
+  build: "windows",
+  signs: { needs: NEED_SIGNS },
+  check: (facts, { needs }) => missingPackage(facts, needs, OPENAL, "the OpenAL sound library"),
+  examples: [{ log: [notFound("OpenAL32.dll")], fix: /^winetricks openal$/ }],
+});
+
+export const otherLibrary = rule({
+  id: "missing-library",
+  build: "windows",
+  signs: { needs: NEED_SIGNS },
+  check(facts, seen) {
+    const packages = [...VISUAL_C, ...DIRECTX, ...PHYSX, ...OPENAL];
+    const needs = rootNeeds(seen.needs)
+      .filter(({ dll }) => !verbsFor(packages, dll, facts).length && dll !== "mscoree")
+      .filter(({ dll, by, line }) => (by ? !WINES_OWN.test(dll) : line.includes("nimplemented function")))
+      // Wine's services and kernel drivers miss libraries in every launch, and games load optional plug-ins.
+      .filter(({ by }) => !/\.sys$|^C:\\+windows/i.test(by))
+      .filter(({ by, line }) => facts.failing || /\.exe$/i.test(by) || /aborting|wine: Unimpl/.test(line))
+      .filter(({ by }) => facts.failing || !/crash|report|unins|setup|helper|redist/i.test(fileName(by)));
+    const [first] = needs;
+    if (!first) return null;
+    const evidence = needs.map(({ line }) => line);
+    if (first.by && !/^(?:api|ext)-ms-/.test(first.dll)) {
+      const message = `A file that the game needs, ${first.dll}.dll, is missing.`;
+      return { certainty: "medium", message, evidence, fixes: [[verifyGame(facts)]] };
+    }
+    const why = "Each new Proton covers more of Windows.";
+    return {
+      certainty: "medium",
+      message: `The game uses a part of Windows (${first.dll}.dll) that this Proton lacks.`,
+      evidence,
+      fixes: [[leaveOldProton(facts, why)], [useTool(facts, experimental(facts), why)], useGeProton(facts, why)],
+    };
+  },
+  examples: [
+    { log: [notFound("binkw32.dll")], fix: /^manual .*Verify integrity/ },
+    { log: ["wine: Call from 7B44 to unimplemented function USER32.dll.Foo, aborting"], fix: /^set_proton proton_exp/ },
+    { log: [notFound("WDFLDR.SYS", "driver.sys"), notFound("Chroma.dll", "plugin.dll")], fix: null, silent: true },
+  ],
+});
+
+export const oldSound = rule({
+  id: "old-sound-library",
+  build: "windows",
+  signs: {
+    xact: ["err:xact3", "fixme:xact3", "err:xaudio2", "\\xactengine", "\\XAudio2_", "\\xaudio2_", "\\X3DAudio"],
+  },
+  check(facts, { xact }) {
+    const missing = facts.reported("sound") && !/crackl|pop|static|distort|stutter|delay|^the sound$/.test(facts.words);
+    const errors = xact.filter((line) => line.includes("err:"));
+    if (!missing && !(facts.failing && errors.length > 0)) return null;
+    const imported = facts.imports.filter((dll) => /^(?:xactengine|xaudio2_[0-7]|x3daudio|xapofx)/.test(dll));
+    const shown = [...xact, ...imported.map((dll) => `The game's program imports ${dll}.`)];
+    if (shown.length === 0 && looksModern(facts)) return null;
+    return {
+      certainty: shown.length > 0 ? "medium" : "low",
+      message: "Older games play music and voices through Microsoft's XACT, which Proton covers only in part.",
+      evidence: [...failure(facts), ...shown],
+      fixes: [[installVerbs(facts, xactVerbs(facts), "Microsoft's XACT sound library")]],
+    };
+  },
+  examples: [
+    { problem: "no voices or music", bits: 32, fix: /^winetricks xact$/ },
+    { log: ['trace:loaddll:build_module Loaded L"C:\\\\xaudio2_7.dll" at 7980: builtin'], fix: null, silent: true },
+  ],
+});
