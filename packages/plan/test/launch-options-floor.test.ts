@@ -18,6 +18,8 @@ test.each(
     ["gamescope canary -- %command%", "gamescope -W 1280 --backend=sdl -f -- %command%"],
     ["gamescope -R /tmp/x -- %command%", "gamescope -r 40 -- %command%"],
     ["gamescope -W $(canary) -- %command%", "gamescope -W 800 -- %command%"],
+    ["mangohud --dlsym --dlsym %command%", "mangohud --dlsym %command%"],
+    ['L="%command%" canary; eval $L', 'SteamDeck=0 L="%command%"; eval $L', 'L="%command%"; eval $L'],
     ["gamescope %command%", "gamescope -- %command%"],
     ["~/fgmod/fgmod %command%", "~/lsfg %command%"],
     ['"~/lsfg" %command%', "$HOME/lsfg %command%"],

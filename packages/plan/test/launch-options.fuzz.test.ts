@@ -40,15 +40,19 @@ const line = (variables: string[], wrappers: string[], args: string[]) =>
     .tuple(joined(variables, 3, " "), joined(wrappers, 2, " "), joined(args, 3, " "))
     .map(([a, b, c]) => `${a} ${b} %command% ${c}`.trim());
 const clean = line(VARIABLES, WRAPPERS, ARGUMENTS);
-const players = line(
-  [...VARIABLES, ...OWN_VARIABLES],
-  [...WRAPPERS, ...OWN_WRAPPERS],
-  [...ARGUMENTS, ...OWN_ARGUMENTS],
+const players = fc.oneof(
+  line([...VARIABLES, ...OWN_VARIABLES], [...WRAPPERS, ...OWN_WRAPPERS], [...ARGUMENTS, ...OWN_ARGUMENTS]),
+  fc.constantFrom(
+    'L="%command%"; eval "$L"',
+    'eval "%command%;"',
+    "true || canary; %command% -x",
+    "2>&1 own %command%",
+  ),
 );
 
 type Change = [how: number, at: number, to: number, piece: string];
 const changes = fc.array(
-  fc.tuple(fc.nat(4), fc.nat(200), fc.nat(200), fc.constantFrom(...SYNTAX, ...VARIABLES, ...WRAPPERS)),
+  fc.tuple(fc.nat(4), fc.nat(200), fc.nat(200), fc.constantFrom(...SYNTAX, ...VARIABLES, ...WRAPPERS, ...ARGUMENTS)),
   { maxLength: 3 },
 );
 

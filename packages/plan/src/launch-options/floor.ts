@@ -11,8 +11,14 @@ const HIDDEN = /[^\P{Cc}\t]|[\p{Cf}\p{Zl}\p{Zp}\p{Cs}]/gu;
 
 /** The shell code around the game's command. Its parts give one another meaning, so it stays whole or goes whole. */
 function ownCode(options: LaunchOptions): string {
-  const { lead, command, tail } = options;
-  const parts = [lead, readWrappers(options).foreign, command && command.raw !== COMMAND ? [command] : [], tail];
+  const { lead, command, args, tail } = options;
+  // After a word that only holds %command%, as in `line="%command%"`, one more word can be a command.
+  const parts = [
+    lead,
+    readWrappers(options).foreign,
+    command && command.raw !== COMMAND ? [command, ...args] : [],
+    tail,
+  ];
   return parts.some((part) => part.length > 0) ? parts.map(asTyped).join("\0") : "";
 }
 

@@ -76,7 +76,7 @@ export interface WrapperUse {
   name: string;
   wrapper: Wrapper;
   words: Word[];
-  /** Its flags, each with its values, that are not listed or not of their type. */
+  /** Its flags, each with its values, that are not listed, not of their type, or repeated. */
   unlisted: Word[][];
   /** It needs a closing `--` and has none. */
   open: boolean;
@@ -116,8 +116,11 @@ export function readWrapper(words: readonly Word[], start: number): WrapperUse |
   if (wrapper.operands?.some((type) => !type.accepts(words[at++]?.raw ?? ""))) return null;
   const separator = wrapper.separated ? words.findIndex((word, index) => index > start && word.raw === "--") : -1;
   const unlisted: Word[][] = [];
+  const seen = new Set<string>();
   for (let inFlag = false; at < words.length && at !== separator; ) {
-    const [length, word] = [listedLength(wrapper, words, at), words[at] as Word];
+    const word = words[at] as Word;
+    const length = seen.has(word.raw) ? 0 : listedLength(wrapper, words, at);
+    seen.add(word.raw);
     if (length === 0 && separator < 0) break;
     if (length === 0 && inFlag && !word.raw.startsWith("-")) unlisted.at(-1)?.push(word);
     else if (length === 0) unlisted.push([word]);
