@@ -65,10 +65,10 @@ function leftUndone(plan: Plan, record: RunRecord | undefined): Step[] {
   });
 }
 
-/** Manual steps that the rules wrote: in the run's own plan, or in the plan that they would make now. */
+/** Whose words need no second check: a run's own, validated then, or those that the rules would write now. */
 const trustedFor = ({ plan, record }: Saved, dossier: Dossier): Plan =>
   record
-    ? { ...plan, steps: plan.steps.filter((step) => step.kind === "manual" && !step.unchecked) }
+    ? { ...plan, steps: plan.steps.filter((step) => step.kind !== "manual" || !step.unchecked) }
     : validDraft(dossier);
 
 /** The validator's refusals and the floor's, by step. One is enough to stop the whole plan. */

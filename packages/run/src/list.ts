@@ -1,7 +1,8 @@
-import { openLaunchers } from "@funfa/launchers/open";
+import { readLaunchers } from "@funfa/launchers/read";
 import type { Game } from "@funfa/plan/game";
 import { rankGames } from "@funfa/plan/name-match";
 import type { Places } from "@funfa/plan/places";
+import { isDeck } from "@funfa/probe/is-deck";
 import { recentFirst } from "./game-names.ts";
 
 export interface Listing {
@@ -12,13 +13,13 @@ export interface Listing {
 
 /** Best match first; with no query, the most recently played. */
 export function listGames(places: Places, query: string): Listing {
-  const launchers = openLaunchers(places);
+  const launchers = readLaunchers(places, { isDeck: () => isDeck(places) });
   const installed = launchers.installed();
   const games = launchers.describe(query ? rankGames(query, installed) : installed.toSorted(recentFirst));
   return { games, warnings: launchers.warnings(), launchersFound: launchers.found.length };
 }
 
 export const gameNames = (places: Places): string[] =>
-  openLaunchers(places)
+  readLaunchers(places)
     .installed()
     .map((game) => game.name);

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import type { Judgement } from "@funfa/gate/gate";
+import { checkFloor } from "@funfa/plan/launch-options/floor";
 import { expandHome } from "@funfa/plan/places";
 import type { Session } from "./session.ts";
 
@@ -15,6 +16,9 @@ export function checkPermission(
   session: Session,
   { surface, subject, headless, defaults, gameDir }: PermissionQuery,
 ): Judgement {
+  // The validator holds this line of the floor, and every plan meets it before the gate.
+  const [reason] = surface === "set_launch_options" ? checkFloor(subject, "", session.machine().programs) : [];
+  if (reason) return { action: "deny", rule: "floor", source: "floor", reason };
   const folder = gameDir ? resolve(expandHome(gameDir, session.places.home)) : null;
   const judgement = session
     .gateWith({ run: "", game: { folder, prefix: null }, approvers: [], defaults })

@@ -9,8 +9,10 @@ import type { FunfaError } from "@funfa/plan/error";
 import type { Events } from "@funfa/plan/event";
 import type { Game } from "@funfa/plan/game";
 import type { Machine } from "@funfa/plan/machine";
+import { once } from "@funfa/plan/once";
 import type { Places } from "@funfa/plan/places";
 import { makeScrubber, secretsIn } from "@funfa/plan/scrub";
+import { isDeck } from "@funfa/probe/is-deck";
 import { readMachine } from "@funfa/probe/machine";
 import { openWeb } from "@funfa/web/open";
 import type { Web } from "@funfa/web/web";
@@ -60,19 +62,11 @@ const withoutAlways = (player: Player): Approver => ({
   ask: (question) => player.ask(REPEATING.has(question.surface) ? question : { ...question, pattern: null }),
 });
 
-function once<T>(make: () => T): () => T {
-  let made: { value: T } | undefined;
-  return () => {
-    made ??= { value: make() };
-    return made.value;
-  };
-}
-
 export const openSession = Effect.fnUntraced(function* (invocation: Invocation): Effect.fn.Return<Session, FunfaError> {
   const { places, events, player, offline, bypassConfirms } = invocation;
   const { emit } = events;
   const config = yield* loadConfig(places, { agent: invocation.agent });
-  const launchers = openLaunchers(places);
+  const launchers = openLaunchers(places, { isDeck: () => isDeck(places) });
   const launcherRoots = launchers.found.map(({ root }) => root);
   const libraries = launchers.found.flatMap((launcher) => launcher.libraries);
 
