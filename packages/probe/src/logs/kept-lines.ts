@@ -17,10 +17,9 @@ for (const byte of Buffer.from("0123456789abcdefABCDEF")) KINDS[byte] = NUMBER;
 for (const byte of Buffer.from(".:-")) KINDS[byte] = SEPARATOR;
 const [OPEN, CLOSE, COLON] = Buffer.from("[]:");
 
+/** Drops colours and control characters. `Bun.stripANSI` would let a stray escape in junk swallow the words after it. */
 export const readableLine = (text: string): string =>
-  Bun.stripANSI(text)
-    .replace(/\p{Cc}/gu, " ")
-    .trim();
+  text.replace(/\p{Cc}(\[[\d;]{1,16}m)?/gu, (_, colour) => (colour ? "" : " ")).trim();
 
 /** Where the words start, after Steam's `[date time]` or Wine's `seconds:process:thread:`. */
 function afterTime(bytes: Buffer, start: number, end: number): number {

@@ -46,8 +46,7 @@ const MARKERS: [Marker["type"], string, RegExp][] = [
   ["end", "release session(s) for appID ", /^\D+(?<id>\d+)/],
   ["end", "ReleaseSession: appID ", /^\D+(?<id>\d+)/],
   ["restart", "Startup - updater built", /^/],
-  ["restart", "Running Steam on ", /^/],
-  ["restart", "Client version: ", /^/],
+  ["restart", "Client version: ", /^\D+\d{10}$/],
 ];
 const NEWLINE = 10;
 /** A launch that failed before it had a process has no line to mark its end. */
@@ -73,15 +72,21 @@ function markersIn(log: Buffer): Marker[] {
         .trimEnd()
         .match(form);
       const { id, detail = "" } = match?.groups ?? {};
-      if (match) markers.push({ type, id, detail, start: log.lastIndexOf(NEWLINE, at) + 1, end });
+      const start = log.lastIndexOf(NEWLINE, at) + 1;
+      // An error message can speak of chdir too.
+      const isSteams = type !== "folder" || at === start || log.toString("latin1", at - 2, at) === "] ";
+      if (match && isSteams) markers.push({ type, id, detail, start, end });
       at = log.indexOf(literal, end);
     }
   }
   return markers.sort((a, b) => a.start - b.start);
 }
 
+const isGamesFolder = (folder: string | null, game: LoggedGame): boolean =>
+  game.folders.some((ours) => isWithin(folder ?? "", ours));
+
 /** A line belongs to the game that started last, among those that have not ended. */
-function runsIn(log: Buffer): Run[] {
+function runsIn(log: Buffer, game: LoggedGame): Run[] {
   const runs: Run[] = [];
   let running: Run[] = [];
   let position = 0;
@@ -105,8 +110,10 @@ function runsIn(log: Buffer): Run[] {
     else if (type === "session") advance(end, begin(id, null));
     else if (type === "process" || type === "mention") {
       const newest = running.at(-1);
-      const isNew = newest !== undefined && newest.id === undefined && (!known || known.folder === newest.folder);
-      const run = isNew ? newest : (known ?? begin(id, null));
+      // The chdir before it began this launch, unless this game is already running from another folder.
+      const fits = (folder: string | null): boolean =>
+        !known?.folder || known.folder === folder || (game.ids.includes(id ?? "") && isGamesFolder(folder, game));
+      const run = newest && !newest.id && fits(newest.folder) ? newest : (known ?? begin(id, null));
       running = running.filter((other) => other === run || other.id !== id);
       run.id = id;
       run.followed ||= type === "process";
@@ -134,9 +141,8 @@ function cutAfter(lines: Buffer, limitMs: number): Buffer {
 /** The lines of the game's last launch in Steam's `console-linux.txt` or `compat_log.txt`, which mix all games. */
 export function lastLaunch(log: Buffer, game: LoggedGame): Launch | null {
   if (![...game.ids, ...game.folders].some((name) => log.includes(name))) return null;
-  const isOurs = ({ id, folder }: Run): boolean =>
-    id ? game.ids.includes(id) : game.folders.some((ours) => isWithin(folder ?? "", ours));
-  const runs = runsIn(log);
+  const isOurs = ({ id, folder }: Run): boolean => (id ? game.ids.includes(id) : isGamesFolder(folder, game));
+  const runs = runsIn(log, game);
   const run = runs.findLast(isOurs);
   if (!run) return null;
 

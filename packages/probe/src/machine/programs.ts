@@ -1,5 +1,5 @@
 import { isAbsolute, join, resolve } from "node:path";
-import { WRAPPER_PROGRAMS } from "@funfa/plan/launch-options/wrappers";
+import { ALWAYS_THERE, WRAPPER_PROGRAMS } from "@funfa/plan/launch-options/wrappers";
 import type { Machine } from "@funfa/plan/machine";
 import { expandHome, type Places } from "@funfa/plan/places";
 import type { SystemFiles } from "./system-files.ts";
@@ -12,9 +12,6 @@ const HELPERS = [
   "winetricks",
   "flatpak",
 ];
-/** The shell's own words, and programs that every Linux has, which fake hardware need not list. */
-const ALWAYS_THERE =
-  /^((\/usr)?\/bin\/)?(sh|bash|env|nice|ionice|taskset|echo|printf|sed|sleep|true|eval|exec|export|unset|cd|command)$/;
 const FLATPAK_APPS = ["com.github.Matoking.protontricks"];
 const FLATPAK_EXTENSION = /^org\.freedesktop\.Platform\.(VulkanLayer\.|GL(32)?\.)/;
 
