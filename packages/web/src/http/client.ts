@@ -89,8 +89,8 @@ export function makeHttp(options: { env: Environment; gate: Gate; cache: Cache; 
     }
     const request = { surface: "webfetch", subject: url.href };
     if (call.purpose === "source") {
-      const { action, rule, source } = gate.judge(request);
-      if (action === "deny" && rule.startsWith("webfetch")) return yield* refuse(`${source} denies it (${rule}).`);
+      const { action, rule, source } = gate.judge({ ...request, namedRulesOnly: true });
+      if (action === "deny") return yield* refuse(`${source} denies it (${rule}).`);
     }
     if (call.purpose === "page" && from) {
       const decision = yield* gate.permit({ ...request, title: `Follow a redirect from ${from.host}` });

@@ -71,9 +71,10 @@ export const download = Effect.fnUntraced(function* (
     return null;
   }
 
-  function checkSameFile(response: Response, total: number | null): void {
+  function checkSameFile(response: Response, total: number | null, done: number): void {
     const etagNow = response.headers.get("etag");
-    if ((etag && etagNow && etagNow !== etag) || (totalBytes !== null && total !== null && total !== totalBytes)) {
+    const isOtherSize = total !== null && (total < done || total !== (totalBytes ?? total));
+    if (isOtherSize || (etag && etagNow && etagNow !== etag)) {
       throw new FunfaError("network", `The file on ${host} changed during the download.`, { next: "Try again." });
     }
     totalBytes ??= total;
@@ -88,7 +89,7 @@ export const download = Effect.fnUntraced(function* (
       const before = done;
       const extent = reply && extentOf(reply.response);
       if (reply && extent && extent.start <= done) {
-        checkSameFile(reply.response, extent.total);
+        checkSameFile(reply.response, extent.total, done);
         const chunks = received(reply.response);
         let position = extent.start;
         let next = await chunks.next();

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import type { Gate } from "@funfa/gate/gate";
 import type { FunfaError } from "@funfa/plan/error";
+import { once } from "@funfa/plan/once";
 import type { Environment } from "@funfa/plan/places";
 import { Effect } from "effect";
 
@@ -37,9 +38,9 @@ async function authorities(extraFile: string | undefined): Promise<string[] | un
 
 /** Without a proxy, the address that the gate approved is the one dialled, so a second look-up cannot change it. */
 export function makeRouter(env: Environment, gate: Gate): (url: URL) => Effect.Effect<Route, FunfaError> {
-  let trusted: Promise<string[] | undefined> | undefined;
+  const trusted = once(() => authorities(env.NODE_EXTRA_CA_CERTS));
   return Effect.fnUntraced(function* (url) {
-    const ca = yield* Effect.promise(() => (trusted ??= authorities(env.NODE_EXTRA_CA_CERTS)));
+    const ca = yield* Effect.promise(trusted);
     // Spelled out, or NODE_TLS_REJECT_UNAUTHORIZED=0 left in a shell would switch the check off.
     const tls = { ca, rejectUnauthorized: true };
     const proxy = proxyFor(url, env);

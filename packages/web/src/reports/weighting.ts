@@ -13,7 +13,7 @@ export interface Weights {
 }
 
 /** Chosen by scripts/benchmarks/backtest.ts. */
-export const WEIGHTS: Weights = { halfLifeDays: 30, otherVendor: 0.5, otherGeneration: 1, priorReports: 1 };
+export const WEIGHTS: Weights = { halfLifeDays: 45, otherVendor: 0.75, otherGeneration: 0.75, priorReports: 2 };
 
 /** The player's card, and the faults that they have, as bits of `FAULTS`. */
 export interface Asker extends GpuClass {

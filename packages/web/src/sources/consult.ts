@@ -19,55 +19,55 @@ interface Kept<T> {
   value: T | null;
 }
 
-/** Returns the way to start one round of look-ups, which share one deadline. `ask` is null when offline. */
-export function makeConsult(cache: Cache, ask: Ask | null, seconds: number): () => Consult {
-  // A service that has just failed is not waited for a second time.
-  const failures = new Map<string, string>();
+const keyOf = ({ name }: Source<unknown>, subject: Subject): string =>
+  `${name} ${subject.id || `title ${subject.name.toLowerCase()}`}`;
 
+/** Returns the way to start a round of look-ups, which share one deadline. `ask` is null when offline. */
+export function makeConsult(cache: Cache, ask: Ask | null, seconds: number): () => Consult {
+  function lookUp<T>(source: Source<T>, subject: Subject, deadline: number): Effect.Effect<Answer<T>> {
+    const key = keyOf(source, subject);
+    const kept = cache.read<Kept<T>>(key);
+    const age = kept ? Date.now() - kept.at : Number.NaN;
+    const howOld = (): string => `${formatDuration(Math.max(0, age))} old`;
+    const answer = (value: T | null, status: SourceStatus["status"], note?: string): Answer<T> => ({
+      value,
+      source: {
+        name: source.name,
+        url: source.page(subject),
+        status: value === null && status !== "unavailable" ? "empty" : status,
+        ...(note && { note }),
+        ...(source.credit && { credit: source.credit }),
+      },
+    });
+    const without = (why: string): Effect.Effect<Answer<T>> =>
+      Effect.succeed(kept ? answer(kept.value, "cached", `${howOld()}; ${why}`) : answer(null, "unavailable", why));
+
+    if (kept && age >= 0 && age < source.lifetimeMs) return Effect.succeed(answer(kept.value, "cached", howOld()));
+    if (!ask) return without("offline");
+    return Effect.promise(source.load).pipe(
+      Effect.flatMap(({ read }) => read(ask, subject)),
+      Effect.map((value) => {
+        cache.write(key, { at: Date.now(), value } satisfies Kept<T>);
+        return answer(value, "ok");
+      }),
+      Effect.catch((error) => without(error.message)),
+      Effect.catchDefect((defect) => without(`Its reply could not be read: ${messageOf(defect)}`)),
+      Effect.timeoutOrElse({
+        duration: Math.max(0, deadline - performance.now()),
+        orElse: () => without(`No answer within ${seconds} s.`),
+      }),
+    );
+  }
+
+  // Within one run an answer stands, so a service that has just failed is not waited for a second time.
+  const answers = new Map<string, Answer<unknown>>();
   return () => {
     const deadline = performance.now() + seconds * 1000;
-    return <T>(source: Source<T>, subject: Subject) =>
-      Effect.suspend(() => {
-        const key = `${source.name} ${subject.id || `title ${subject.name.toLowerCase()}`}`;
-        const kept = cache.read<Kept<T>>(key);
-        const age = kept ? Date.now() - kept.at : Number.NaN;
-        const answer = (value: T | null, status: SourceStatus["status"], note?: string): Answer<T> => ({
-          value,
-          source: {
-            name: source.name,
-            url: source.page(subject),
-            status: value === null && status !== "unavailable" ? "empty" : status,
-            ...(note && { note }),
-            ...(source.credit && { credit: source.credit }),
-          },
-        });
-        const ageNote = (): string => `${formatDuration(Math.max(0, age))} old`;
-        const without = (why: string): Answer<T> =>
-          kept ? answer(kept.value, "cached", `${ageNote()}; ${why}`) : answer(null, "unavailable", why);
-
-        if (kept && age >= 0 && age < source.lifetimeMs) return Effect.succeed(answer(kept.value, "cached", ageNote()));
-        if (!ask) return Effect.succeed(without("offline"));
-        const failure = failures.get(key);
-        if (failure) return Effect.succeed(without(failure));
-
-        const fail = (why: string): Effect.Effect<Answer<T>> =>
-          Effect.sync(() => {
-            failures.set(key, why);
-            return without(why);
-          });
-        return Effect.promise(source.load).pipe(
-          Effect.flatMap(({ read }) => read(ask, subject)),
-          Effect.map((value) => {
-            cache.write(key, { at: Date.now(), value } satisfies Kept<T>);
-            return answer(value, "ok");
-          }),
-          Effect.catch((error) => fail(error.message)),
-          Effect.catchDefect((defect) => fail(`Its reply could not be read: ${messageOf(defect)}`)),
-          Effect.timeoutOrElse({
-            duration: Math.max(0, deadline - performance.now()),
-            orElse: () => fail(`No answer within ${seconds} s.`),
-          }),
-        );
-      });
+    return Effect.fnUntraced(function* <T>(source: Source<T>, subject: Subject) {
+      const key = keyOf(source, subject);
+      const answer = (answers.get(key) as Answer<T> | undefined) ?? (yield* lookUp(source, subject, deadline));
+      answers.set(key, answer);
+      return answer;
+    });
   };
 }
