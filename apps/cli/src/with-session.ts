@@ -15,7 +15,8 @@ const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 /** Runs a command's work. The first Ctrl-C lets it roll back and clean up; a second one ends it at once. */
 export async function runToEnd<T>(work: Effect.Effect<T, FunfaError>): Promise<T> {
   const stop = new AbortController();
-  for (const signal of STOP_SIGNALS) process.once(signal, () => stop.abort());
+  // Not `once`: pi's file locks listen too, and kill the process when they find that no other listener is left.
+  for (const signal of STOP_SIGNALS) process.on(signal, () => (stop.signal.aborted ? process.exit(130) : stop.abort()));
   const exit = await Effect.runPromiseExit(work, { signal: stop.signal });
   activity.rest();
   if (Exit.isSuccess(exit)) return exit.value;

@@ -16,7 +16,8 @@ function renderCheckup(page: Page, { machine, findings, games, sources }: Checku
   else page.say("No problem found with this computer.", { tone: "good" });
 
   const troubled = games.filter((game) => game.findings.length > 0);
-  for (const game of troubled) renderFindings(page.heading(`${game.name} (id ${game.id})`), game.findings, 2);
+  for (const game of troubled)
+    renderFindings(page.heading(`${game.name} (id ${game.id})`), game.findings, { indent: 2 });
   page.gap().say(`${counted(games.length, "game")} checked, ${troubled.length} with something to say.`);
   if (troubled.length > 0 || findings.length > 0) page.say('For a plan, name a game: funfa "<game>"');
   return renderSources(page, sources);

@@ -4,9 +4,12 @@ import type { Page } from "../terminal/page.ts";
 
 const MOST_EVIDENCE = 6;
 
-export function renderFindings(page: Page, findings: readonly Finding[], indent = 0): Page {
-  for (const { severity, message, evidence } of findings) {
+/** `brief` leaves out the evidence of hints, to keep the screen for a fix. */
+export function renderFindings(page: Page, findings: readonly Finding[], { indent = 0, brief = false } = {}): Page {
+  for (const finding of findings) {
+    const { severity, message } = finding;
     const problem = severity === "problem";
+    const evidence = brief && !problem ? [] : finding.evidence;
     page.say(message, { indent, mark: problem ? "! " : "- ", markTone: problem ? "bad" : "faint" });
     for (const line of evidence.slice(0, MOST_EVIDENCE)) page.say(line, { indent: indent + 4, tone: "faint" });
     const more = evidence.length - MOST_EVIDENCE;

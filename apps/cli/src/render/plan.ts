@@ -55,7 +55,7 @@ export function renderPlan(page: Page, outcome: RunOutcome, { everyFix }: { ever
   if (matchedApp)
     page.say(`Other players' evidence is for Steam's ${matchedApp.name} (id ${matchedApp.id}), matched by title.`);
   renderFaked(page, outcome.fakedHardware);
-  renderFindings(page.gap(), findings);
+  renderFindings(page.gap(), findings, { brief: steps.length > 0 && !everyFix });
   renderSources(page, outcome.sources);
 
   const [first, ...others] = fixNumbers(steps);
