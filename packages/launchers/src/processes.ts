@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, readlinkSync, statSync } from "n
 import { basename, dirname } from "node:path";
 import type { Game } from "@funfa/plan/game";
 import { once } from "@funfa/plan/once";
-import { isWithin } from "@funfa/plan/places";
+import { isWithin, type Places } from "@funfa/plan/places";
 import { realFolder } from "./files.ts";
 
 export interface Process {
@@ -25,6 +25,13 @@ function orEmpty(read: () => string): string {
   }
 }
 
+/** A container with its own processes and its own home has its own launchers too. Flatpak keeps the player's home. */
+function isInOtherHome(folder: string, process: Process, home: string): boolean {
+  const [theirs, ours] = [folder, "/proc/self"].map((each) => orEmpty(() => readlinkSync(`${each}/ns/pid`)));
+  const theirHome = theirs && theirs !== ours && process.env().get("HOME");
+  return theirHome ? !isWithin(realFolder(theirHome) ?? theirHome, realFolder(home) ?? home) : false;
+}
+
 function processAt(folder: string): Process | null {
   const read = (file: string): string => orEmpty(() => readFileSync(`${folder}/${file}`, "utf8"));
   const stat = orEmpty(() => (statSync(folder).uid === process.getuid?.() ? read("stat") : ""));
@@ -45,11 +52,14 @@ function processAt(folder: string): Process | null {
 }
 
 /** This user's other processes. Null where they cannot be seen: with no /proc, or from inside a Flatpak. */
-export function userProcesses(): Process[] | null {
+export function userProcesses({ home }: Places): Process[] | null {
   if (!existsSync("/proc/self/stat") || existsSync("/.flatpak-info")) return null;
   return readdirSync("/proc")
     .filter((name) => /^\d+$/.test(name) && Number(name) !== process.pid)
-    .flatMap((pid) => processAt(`/proc/${pid}`) ?? []);
+    .flatMap((pid) => {
+      const found = processAt(`/proc/${pid}`);
+      return found && !isInOtherHome(`/proc/${pid}`, found, home) ? [found] : [];
+    });
 }
 
 /** Steam starts every game under its `reaper`. */

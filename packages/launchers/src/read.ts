@@ -1,8 +1,10 @@
 import { FunfaError } from "@funfa/plan/error";
 import type { Game, GameRef } from "@funfa/plan/game";
 import { once } from "@funfa/plan/once";
-import type { Places } from "@funfa/plan/places";
+import { isWithin, type Places } from "@funfa/plan/places";
+import { findHeroic } from "./heroic/source.ts";
 import type { Launchers } from "./launcher.ts";
+import { findLutris } from "./lutris/source.ts";
 import { makeOwnFolder } from "./own-folder.ts";
 import { belongsTo, userProcesses } from "./processes.ts";
 import { type Context, isRunning, type Source } from "./source.ts";
@@ -21,6 +23,12 @@ export interface Reader extends Omit<Launchers, "openSettings"> {
 
 const launcherOf = (game: GameRef): string => (game.launcher === "shortcut" ? "steam" : game.launcher);
 
+/** A folder that holds the whole prefix holds its logins too, so it cannot be shown as the game's. */
+const withoutLogins = (game: Game): Game =>
+  game.folder && game.prefix && isWithin(`${game.prefix}/drive_c/users`, game.folder)
+    ? { ...game, folder: null }
+    : game;
+
 function scan(places: Places, isDeck: () => boolean, warn: Context["warn"]) {
   const ownFolder = once(() =>
     makeOwnFolder(
@@ -29,9 +37,15 @@ function scan(places: Places, isDeck: () => boolean, warn: Context["warn"]) {
       warn,
     ),
   );
-  const context: Context = { places, warn, isDeck, ownFolder: (path) => ownFolder()(path) };
+  const steams = findSteamInstalls(places, warn);
+  const steamToolFolders = steams.flatMap(({ packaging, toolFolders }) =>
+    packaging === "native" ? toolFolders.slice(0, 1) : [],
+  );
+  const context: Context = { places, warn, isDeck, steamToolFolders, ownFolder: (path) => ownFolder()(path) };
   const sources: Source[] = [
-    ...findSteamInstalls(places, warn).map((install, _, all) => steamSource(install, all, context)),
+    ...steams.map((install) => steamSource(install, steams, context)),
+    ...findHeroic(context),
+    ...findLutris(context),
   ];
 
   const doubled = new Set<string>();
@@ -107,7 +121,7 @@ export function readLaunchers(places: Places, options: LauncherOptions = {}): Re
           const choose = source.steam ? " STEAM_DIR chooses the other." : "";
           warnings.add(`${game.name} is in two installs of its launcher. funfa uses ${source.found.root}.${choose}`);
         }
-        return source?.describe(game) ?? [];
+        return source ? withoutLogins(source.describe(game)) : [];
       }),
     setup: (game) => ({ ...sourceOf(game).setup(game), prefixSharedWith: sharersOf(game) }),
     reload: () => {
@@ -115,11 +129,11 @@ export function readLaunchers(places: Places, options: LauncherOptions = {}): Re
     },
     isGameRunning: (game) => {
       const prefixes = findSource(game)?.setup(game).prefixes ?? [];
-      return userProcesses()?.some((process) => belongsTo(process, game, prefixes)) ?? true;
+      return userProcesses(places)?.some((process) => belongsTo(process, game, prefixes)) ?? true;
     },
     isLauncherRunning: (game) => {
       const source = findSource(game);
-      return source ? isRunning(source) : false;
+      return source ? isRunning(source, places) : false;
     },
   };
 }

@@ -10,6 +10,8 @@ export interface Context {
   places: Places;
   warn: Warn;
   isDeck(): boolean;
+  /** Heroic and Lutris also use the Proton builds that the player installed for Steam. */
+  steamToolFolders: string[];
   /** The real path of a folder that exists and is narrow enough to be one game's; else null. */
   ownFolder(path: string): string | null;
 }
@@ -44,4 +46,5 @@ export interface Source {
 }
 
 /** True too where funfa cannot tell. */
-export const isRunning = (source: Source): boolean => userProcesses()?.some(source.isLauncher) ?? true;
+export const isRunning = (source: Source, places: Places): boolean =>
+  userProcesses(places)?.some(source.isLauncher) ?? true;

@@ -37,6 +37,8 @@ export interface CompatTool {
   /** Null when it is not on disk. Steam fetches Valve's own builds on demand. */
   folder: string | null;
   runtimeAppId: string | null;
+  /** Lutris fetches this build by itself, so having no folder is no fault. */
+  fetchedOnDemand?: true;
 }
 
 /** One of Steam's installed helpers: a Steam Linux Runtime, or an anti-cheat runtime. */

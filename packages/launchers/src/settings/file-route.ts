@@ -42,9 +42,10 @@ export function writeStored(
   const put = (bytes: Buffer | null): void => (bytes ? replaceFile(path, bytes) : unlinkSync(path));
   try {
     const before = readBytes(path);
-    checkExpected(change.name, stored.read(before).value, normalised(stored, change.expected));
+    const valueIn = (bytes: Buffer | null): string => normalised(stored, stored.read(bytes).value);
+    checkExpected(change.name, valueIn(before), normalised(stored, change.expected));
     const after = stored.write(before, change.to);
-    if (stored.read(after).value !== normalised(stored, change.to.value)) throw new Error("it cannot hold this value");
+    if (valueIn(after) !== normalised(stored, change.to.value)) throw new Error("it cannot hold this value");
     if (isLauncherRunning()) return false;
     if (sameBytes(before, after)) return true;
     put(after);

@@ -25,13 +25,13 @@ const steamCloser = Effect.fnUntraced(function* (source: () => Source, places: P
   let closedWith: ReturnType<typeof steamCommand> = null;
   yield* Effect.addFinalizer(() =>
     Effect.sync(() => {
-      if (closedWith && !isRunning(source())) closedWith();
+      if (closedWith && !isRunning(source(), places)) closedWith();
     }),
   );
 
   function usableCommand(): ReturnType<typeof steamCommand> {
     const { steam: install, isLauncher } = source();
-    const processes = userProcesses() ?? [];
+    const processes = userProcesses(places) ?? [];
     const steam = processes.find(isLauncher);
     if (!install || !steam || closedWith || processes.some(isSteamLaunch) || isGamingMode(places.env, processes))
       return null;
@@ -42,14 +42,15 @@ const steamCloser = Effect.fnUntraced(function* (source: () => Source, places: P
     if (!usableCommand() || !(yield* mayRestart)) return false;
     // A game may have started while the question stood.
     const command = usableCommand();
-    if (!command) return !isRunning(source());
+    if (!command) return !isRunning(source(), places);
     closedWith = command;
     // Even after Ctrl-C, wait: only a Steam that has gone can be started again.
     return yield* Effect.uninterruptible(
       Effect.gen(function* () {
         command("-shutdown");
-        for (let polls = 0; polls < SHUTDOWN_POLLS && isRunning(source()); polls++) yield* Effect.sleep("100 millis");
-        return !isRunning(source());
+        for (let polls = 0; polls < SHUTDOWN_POLLS && isRunning(source(), places); polls++)
+          yield* Effect.sleep("100 millis");
+        return !isRunning(source(), places);
       }),
     );
   });
@@ -57,10 +58,10 @@ const steamCloser = Effect.fnUntraced(function* (source: () => Source, places: P
 });
 
 /** Steam learns of a custom Proton only when it starts. */
-function steamKnows(source: Source, game: Game, toolName: string): boolean {
+function steamKnows(source: Source, places: Places, game: Game, toolName: string): boolean {
   const tool = source.setup(game).tools.find(({ name }) => name === toolName);
   if (!tool?.folder || tool.family === "valve") return true;
-  const startedAt = userProcesses()?.find(source.isLauncher)?.startedAt() ?? 0;
+  const startedAt = userProcesses(places)?.find(source.isLauncher)?.startedAt() ?? 0;
   return (statOf(tool.folder)?.ctimeMs ?? 0) < startedAt + CLOCK_SLACK_MS;
 }
 
@@ -71,7 +72,7 @@ export const openRoutes = Effect.fnUntraced(function* (
   access: SettingsAccess,
 ): Effect.fn.Return<GameSettings, never, Scope.Scope> {
   const closer = yield* steamCloser(source, places, access);
-  const running = (): boolean => isRunning(source());
+  const running = (): boolean => isRunning(source(), places);
   const scope = yield* Effect.scope;
   const connection = yield* Effect.cached(
     connectDebugger.pipe(
@@ -81,7 +82,7 @@ export const openRoutes = Effect.fnUntraced(function* (
   );
   // With two Steams open there is no telling whose debugger holds the port.
   const isOnlySteam = (): boolean =>
-    (userProcesses() ?? []).every((each) => each.name !== "steam" || source().isLauncher(each));
+    (userProcesses(places) ?? []).every((each) => each.name !== "steam" || source().isLauncher(each));
   const live = Effect.suspend(() => (source().steam && running() && isOnlySteam() ? connection : Effect.succeed(null)));
   const liveValue = (name: SettingName): Effect.Effect<string | null> =>
     Effect.flatMap(live, (settings) => settings?.read(name) ?? Effect.succeed(null)).pipe(
@@ -89,7 +90,7 @@ export const openRoutes = Effect.fnUntraced(function* (
     );
 
   const read = Effect.fnUntraced(function* (name: SettingName) {
-    const stored = source().stored(game, name);
+    const stored = yield* attempt(() => source().stored(game, name));
     const inFile = attempt((): SettingState => (stored ? readStored(stored) : { value: "" }));
     const value = yield* liveValue(name);
     if (value === null) return yield* inFile;
@@ -100,7 +101,7 @@ export const openRoutes = Effect.fnUntraced(function* (
 
   const writeLive = Effect.fnUntraced(function* (name: SettingName, value: string, expected: string) {
     const [settings, now] = [yield* live, yield* liveValue(name)];
-    if (!settings || now === null || (name === "proton" && !steamKnows(source(), game, value))) return false;
+    if (!settings || now === null || (name === "proton" && !steamKnows(source(), places, game, value))) return false;
     yield* attempt(() => checkExpected(name, now, expected));
     if (yield* settings.write(name, value)) return true;
     if ((yield* settings.read(name)) === now || (yield* settings.write(name, now))) return false;
@@ -113,8 +114,9 @@ export const openRoutes = Effect.fnUntraced(function* (
     to: SettingState,
     expected: string,
   ): Effect.fn.Return<SettingResult, FunfaError> {
-    const stored = source().stored(game, name);
-    if (yield* writeLive(name, normalised(stored, to.value), normalised(stored, expected))) return { route: "live" };
+    const stored = yield* attempt(() => source().stored(game, name));
+    const [value, from] = yield* attempt(() => [normalised(stored, to.value), normalised(stored, expected)] as const);
+    if (yield* writeLive(name, value, from)) return { route: "live" };
     if (stored && (!running() || (yield* closer.close))) {
       const written = yield* attempt(() => writeStored(stored, { name, to, expected }, access, running));
       if (written) return { route: closer.wasClosed() ? "restart" : "file" };

@@ -71,7 +71,9 @@ export function steamSource(install: SteamInstall, all: readonly SteamInstall[],
     if (!name || MAY_BE_NO_GAME.test(name)) {
       const known = identityOf(info(), id);
       if (NO_GAMES.has(known.type)) return null;
-      name ||= known.name || manifest.installDir || `Steam app ${id}`;
+      name ||= known.name || manifest.installDir;
+      if (!name && manifest.library.steamapps) return null;
+      name ||= `Steam app ${id}`;
     }
     return {
       id,
