@@ -232,6 +232,13 @@ describe("repair", () => {
   test.each([
     ["no command", [{ text: "Repaired." }], "applied", true, 0],
     ["a command that failed", [command("false"), { text: "Repaired." }], "failed", true, 1],
+    [
+      "only looking",
+      [call("apply_command", { argv: ["ls"], writes: [], reason: "Look." }), { text: "Repaired." }],
+      "applied",
+      true,
+      1,
+    ],
     ["giving up", [command("true"), { text: "NOT REPAIRED" }], "applied", true, 1],
     ["nobody to ask", [command("true"), { text: "Repaired." }], "applied", false, 0],
     ["a URL in the argv", [command("curl", "https://example.com/x"), { text: "Repaired." }], "applied", true, 0],

@@ -5,7 +5,7 @@ import { FunfaError } from "@funfa/plan/error";
 import type { Places } from "@funfa/plan/places";
 import { closedSurroundings, type Pi } from "../pi.ts";
 import { PI_ONLY_PROVIDER } from "./runtime.ts";
-import { MODEL_KEY_VARIABLES, piFileHolds } from "./signs-of-sign-in.ts";
+import { MODEL_KEY_VARIABLES, piFile } from "./signs-of-sign-in.ts";
 
 export type Model = PiModel<Api>;
 
@@ -43,7 +43,7 @@ function signedInOnPurpose(runtime: ModelRuntime, places: Places, provider: stri
   const { source, label } = runtime.getProviderAuthStatus(provider);
   if (source !== "environment") return true;
   const isChosen = (variable: string) =>
-    MODEL_KEY_VARIABLES.includes(variable) || piFileHolds(places, "models.json", variable);
+    MODEL_KEY_VARIABLES.includes(variable) || piFile(places, "models.json").includes(variable);
   return label?.split(", ").every(isChosen) ?? false;
 }
 

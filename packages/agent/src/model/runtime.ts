@@ -1,9 +1,9 @@
-import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { ModelRuntime } from "@earendil-works/pi-coding-agent";
 import { FunfaError } from "@funfa/plan/error";
 import type { Places } from "@funfa/plan/places";
 import type { Pi } from "../pi.ts";
+import { piFile } from "./signs-of-sign-in.ts";
 
 /** Google approved this sign-in for pi alone, so funfa neither offers it nor uses one that pi stored. */
 export const PI_ONLY_PROVIDER = "google-ai-ultra";
@@ -23,7 +23,7 @@ export async function openRuntime(pi: Pi, places: Places): Promise<ModelRuntime>
   const authPath = join(places.pi, "auth.json");
   const modelsPath = join(places.pi, "models.json");
   // The parser's own message names no file, and may quote a key.
-  if (existsSync(authPath) && !isReadableStore(new TextDecoder().decode(readFileSync(authPath)))) {
+  if (!isReadableStore(piFile(places, "auth.json"))) {
     throw new FunfaError("config", `${authPath}, which holds the model's sign-in, is damaged.`, {
       next: "Delete it and run funfa login, or add --no-agent to go on without a model.",
     });

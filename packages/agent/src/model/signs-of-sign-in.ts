@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { explain } from "@funfa/plan/error";
 import type { Places } from "@funfa/plan/places";
 
 /**
@@ -27,18 +28,23 @@ export const MODEL_KEY_VARIABLES = [
   "ZAI_API_KEY",
 ];
 
-/** Whether one of pi's files holds this text. */
-export function piFileHolds(places: Places, name: string, text: string): boolean {
+/** The text of one of pi's files, which is empty when there is none. */
+export function piFile(places: Places, name: string): string {
   const path = join(places.pi, name);
-  return existsSync(path) && readFileSync(path, "utf8").includes(text);
+  try {
+    return existsSync(path) ? new TextDecoder().decode(readFileSync(path)) : "";
+  } catch (cause) {
+    throw explain(cause, `read ${path}`, "config");
+  }
 }
 
-/** Signing out leaves `{}` in auth.json, so it takes a quoted name to mean anything. */
-export const mayHaveStoredSignIn = (places: Places): boolean => piFileHolds(places, "auth.json", '"');
+/** Signing out leaves `{}` behind. Anything else is for pi to read, even if only to say that it is damaged. */
+export const mayHaveStoredSignIn = (places: Places): boolean =>
+  !["", "{}"].includes(piFile(places, "auth.json").replace(/\s/g, ""));
 
 /** False when it is certain, without loading pi, that it would find no model to use. */
 export const mayBeSignedIn = (places: Places): boolean =>
   MODEL_KEY_VARIABLES.some((name) => places.env[name]) ||
   mayHaveStoredSignIn(places) ||
   existsSync(join(places.pi, "models.json")) ||
-  piFileHolds(places, "settings.json", '"defaultProvider"');
+  piFile(places, "settings.json").includes('"defaultProvider"');

@@ -1,6 +1,6 @@
 import type { Gate } from "@funfa/gate/gate";
 import type { AgentProfile } from "@funfa/plan/config";
-import { FunfaError } from "@funfa/plan/error";
+import { explain, FunfaError } from "@funfa/plan/error";
 import type { Plan } from "@funfa/plan/plan";
 import { Effect, type Scope } from "effect";
 import type { AgentSession, Briefing } from "../agent.ts";
@@ -20,6 +20,7 @@ import { submitPlanTool } from "../tools/submit-plan.ts";
 import { taskTool } from "../tools/task.ts";
 import type { Tool } from "../tools/tool.ts";
 import { webSearchTool } from "../tools/web-search.ts";
+import { type Sight, watchCommands } from "../view/blindfold.ts";
 import { makeBudget } from "./budget.ts";
 import { openConversation } from "./conversation.ts";
 import { RESEARCHER } from "./researcher.ts";
@@ -33,11 +34,11 @@ const REPAIR =
   `End with one sentence on what you did, or with the words ${GIVING_UP} if the step's work is not done.`;
 
 /** The tools that a subagent may have too, as seen through its gate. */
-const researchTools = Effect.fnUntraced(function* (kit: Kit, briefing: Briefing, show: (text: string) => string) {
-  const bash = yield* openBash(kit.places, briefing, show);
+const researchTools = Effect.fnUntraced(function* (kit: Kit, briefing: Briefing, sight: Sight) {
+  const bash = yield* openBash(kit.places, briefing, sight);
   const wantsMcp = Object.keys(kit.config.mcp).length > 0 && !briefing.gate.whollyDenied("mcp");
   const mcp = wantsMcp ? yield* Effect.promise(() => import("../tools/mcp.ts")) : null;
-  const mcpTools = mcp && (yield* mcp.connectMcp(kit.config.mcp, kit.places, briefing.events.emit, show));
+  const mcpTools = mcp && (yield* mcp.connectMcp(kit.config.mcp, kit.places, briefing.events.emit, sight.show));
   return (gate: Gate): Tool[] => {
     const web = briefing.webThrough(gate);
     return [
@@ -57,21 +58,21 @@ export const startSession = Effect.fnUntraced(function* (
   const { dossier, draft, events } = briefing;
   const webOnly = kit.config.builtInAgent === RESEARCHER.name;
   const gate = webOnly ? briefing.gate.narrowed(RESEARCHER.permission) : briefing.gate;
-  const veil = makeVeil(dossier, draft, briefing.scrub);
+  const veil = { ...makeVeil(dossier, draft, briefing.scrub), isBlindfolded: yield* watchCommands(briefing) };
   const budget = makeBudget(kit.config.budgets);
   const stopFollowing = events.follow(budget.follow);
   yield* Effect.addFinalizer(() => Effect.sync(stopFollowing));
   // Exiting while a refreshed OAuth token is being saved would sign the player out.
   yield* Effect.addFinalizer(() => Effect.promise(() => kit.runtime.settleCredentialWrites()));
-  const toolsThrough = yield* researchTools(kit, briefing, veil.show);
+  const toolsThrough = yield* researchTools(kit, briefing, veil);
   const shared = { budget, show: veil.show, emit: events.emit };
 
   const runSubagent = Effect.fnUntraced(function* (agent: AgentProfile, prompt: string) {
     const narrowed = gate.narrowed(agent.permission);
     const model = yield* Effect.try({
       try: () => (agent.model ? namedModel(kit.runtime, agent.model, `The agent ${agent.name}`) : kit.model),
-      catch: (error) => error as FunfaError,
-    });
+      catch: (cause) => explain(cause, `start the agent ${agent.name}`, "config"),
+    }).pipe(Effect.tapError(({ message }) => Effect.sync(() => events.emit({ type: "notice", text: message }))));
     const systemPrompt = subagentPrompt(kit, agent, veil.show);
     // One request is kept back, so that the parent can still hand in a plan.
     const own = { model, systemPrompt, tools: toolsThrough(narrowed), gate: narrowed, reserve: 1 };
@@ -116,7 +117,8 @@ export const startSession = Effect.fnUntraced(function* (
     let lastApplied = false;
     executor = (command) =>
       Effect.map(execute(command), (result) => {
-        lastApplied = result.status === "applied";
+        // A command that may write nothing only looks.
+        if (command.writes.length) lastApplied = result.status === "applied";
         return result;
       });
     const shown = JSON.stringify(asWritten(step), (_, value) => (typeof value === "string" ? veil.show(value) : value));

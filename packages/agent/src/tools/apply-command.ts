@@ -7,6 +7,7 @@ import { Effect } from "effect";
 import type { Briefing } from "../agent.ts";
 import { clip, untrusted } from "../prompt/untrusted.ts";
 import type { Veil } from "../prompt/veil.ts";
+import { BLINDFOLDED, type Sight } from "../view/blindfold.ts";
 import { defineTool, ifPermitted, refuse, type Tool } from "./tool.ts";
 
 export type Execute = (step: StepOf<"apply_command">) => Effect.Effect<StepOutcome, FunfaError>;
@@ -14,11 +15,17 @@ export type Execute = (step: StepOf<"apply_command">) => Effect.Effect<StepOutco
 const DETAIL_CHARACTERS = 4000;
 const { argv, writes } = STEP_SCHEMAS.apply_command.properties;
 
-export const describeOutcome = ({ status, detail }: StepOutcome, veil: Veil): string =>
-  `Status: ${status}.${detail ? `\n${untrusted("the step", clip(veil.show(detail), DETAIL_CHARACTERS))}` : ""}`;
+export function describeOutcome({ status, detail }: StepOutcome, { show, isBlindfolded }: Sight): string {
+  if (isBlindfolded()) return `Status: ${status}. ${BLINDFOLDED}`;
+  return `Status: ${status}.${detail ? `\n${untrusted("the step", clip(show(detail), DETAIL_CHARACTERS))}` : ""}`;
+}
 
 /** `executor` gives null except while a failed step is being repaired. */
-export function applyCommandTool({ gate, dossier, draft }: Briefing, veil: Veil, executor: () => Execute | null): Tool {
+export function applyCommandTool(
+  { gate, dossier, draft }: Briefing,
+  veil: Veil & Sight,
+  executor: () => Execute | null,
+): Tool {
   return defineTool({
     name: "apply_command",
     description: "Runs one program on a staged copy of `writes`, and keeps the result if it holds no new program code.",

@@ -9,8 +9,9 @@ import { Type } from "@sinclair/typebox";
 import { Effect, type Scope } from "effect";
 import type { Briefing } from "../agent.ts";
 import { untrusted } from "../prompt/untrusted.ts";
+import { BLINDFOLDED, type Sight } from "../view/blindfold.ts";
 import { buildMounts, LISTING } from "../view/mounts.ts";
-import { defineTool, ifPermitted, type Tool } from "./tool.ts";
+import { defineTool, ifPermitted, refuse, type Tool } from "./tool.ts";
 
 const SECONDS = 20;
 const OUTPUT_BYTES = 16_000;
@@ -29,10 +30,10 @@ function ending({ exitCode, stopped }: SandboxResult): string {
 export const openBash = Effect.fnUntraced(function* (
   places: Places,
   { dossier, gate: { territory }, events, sysFolder }: Briefing,
-  show: (text: string) => string,
+  { show, isBlindfolded }: Sight,
 ): Effect.fn.Return<(gate: Gate) => Tool, never, Scope.Scope> {
   // The real /sys would contradict fake hardware.
-  const sys = sysFolder ?? (dossier.machine.faked === null ? undefined : "/nonexistent");
+  const sys = sysFolder ?? (dossier.machine.faked === null ? undefined : null);
   let scratch: string | undefined;
   let mounts: Mount[] | undefined;
   const discard = () => {
@@ -52,6 +53,7 @@ export const openBash = Effect.fnUntraced(function* (
   });
 
   const run = Effect.fnUntraced(function* (command: string) {
+    if (isBlindfolded()) return yield* refuse(BLINDFOLDED);
     const seen = yield* view;
     const result = yield* runSandboxed(places, {
       argv: ["bash", "--noprofile", "--norc", "-c", command],
@@ -69,7 +71,7 @@ export const openBash = Effect.fnUntraced(function* (
       name: "bash",
       description: DESCRIPTION,
       parameters: Type.Object({ command: Type.String({ minLength: 1, maxLength: 8000 }) }),
-      hidden: () => gate.whollyDenied("bash"),
+      hidden: () => gate.whollyDenied("bash") || isBlindfolded(),
       admit: ({ command }) => ifPermitted(gate.permit({ surface: "bash", subject: command }), run(command)),
     });
 });

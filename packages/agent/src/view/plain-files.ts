@@ -1,4 +1,26 @@
-import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
+import { closeSync, constants, type Dirent, fstatSync, openSync, readdirSync, readSync } from "node:fs";
+import { join } from "node:path";
+
+function entriesOf(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch {
+    return [];
+  }
+}
+
+/** The plain files under a folder, shallowest first. It follows no link. */
+export function* filesUnder(root: string, isSkipped: (path: string) => boolean = () => false): Generator<string> {
+  const folders = [""];
+  for (const folder of folders) {
+    for (const entry of entriesOf(join(root, folder))) {
+      const path = join(folder, entry.name);
+      if (isSkipped(path)) continue;
+      if (entry.isFile()) yield path;
+      else if (entry.isDirectory()) folders.push(path);
+    }
+  }
+}
 
 /**
  * A plain file's text, or its two ends when it is longer than `mostBytes`. Null for a link, a special file or one
