@@ -1,9 +1,9 @@
 import { describe, expect, test } from "bun:test";
-import { readFileSync } from "node:fs";
+import { copyFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { call, submit, type Turn } from "../../../packages/agent/test/support/scripted-model.ts";
 import { ACCOUNT } from "../../../packages/launchers/test/support/steam-home.ts";
-import { put } from "../../../packages/plan/test/support/scratch.ts";
+import { put, scratch } from "../../../packages/plan/test/support/scratch.ts";
 import { inTerminal, repository } from "./support/funfa.ts";
 import { answer } from "./support/wiki-server.ts";
 import { GAME, type Scene, step, withModel } from "./support/with-model.ts";
@@ -12,13 +12,17 @@ const PLAN = [GAME, "--dry-run", "--json"];
 const WIKI = "https://www.pcgamingwiki.com/wiki/Fix";
 const inRepository = (path: string) => readFileSync(join(repository, path), "utf8");
 
+// The Bun that runs the tests may lie in the repository, which funfa is not shown.
+const bun = join(scratch(), "bun");
+copyFileSync(process.execPath, bun);
+
 /** Installs every example of the manual's page under the name that it gives, and the server that one of them names. */
 async function withExamples(turns: Turn[]) {
   const scene = await withModel(turns);
   const examples = [...inRepository("docs/extending.md").matchAll(/^`(\S+)`:\n\n```\w+\n([\s\S]*?)^```/gm)];
   expect(examples).toHaveLength(4);
   for (const [, path, text] of examples) scene.inConfig(path, text);
-  const server = `#!${process.execPath}\n${inRepository("apps/cli/test/support/wiki-server.ts")}`;
+  const server = `#!${bun}\n${inRepository("apps/cli/test/support/wiki-server.ts")}`;
   put(join(scene.steam.home, "bin/wiki-server"), server, 0o755);
   return scene;
 }

@@ -17,7 +17,7 @@ const SECONDS = 20;
 const OUTPUT_BYTES = 16_000;
 
 const DESCRIPTION =
-  `Runs a command in a read-only sandbox with no network, display, GPU or process list, for up to ${SECONDS} s. It sees the ` +
+  `Runs a command in a read-only sandbox with no network, display, GPU, process list or <(…), for up to ${SECONDS} s. It sees the ` +
   "system's programs, /sys, the game's folder as /game, and copies of the logs in /logs. /prefix holds only copies " +
   `of the game's settings files, and a list of its files, less those that may hold a login, in /prefix/${LISTING}.`;
 
