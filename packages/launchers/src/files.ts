@@ -1,4 +1,14 @@
-import { type Dirent, readdirSync, readFileSync, realpathSync, type Stats, statSync } from "node:fs";
+import {
+  closeSync,
+  type Dirent,
+  openSync,
+  readdirSync,
+  readFileSync,
+  readSync,
+  realpathSync,
+  type Stats,
+  statSync,
+} from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { explain } from "@funfa/plan/error";
 import { formatBytes } from "@funfa/plan/units";
@@ -45,6 +55,22 @@ export function readFile<T>(path: string, parse: (bytes: Buffer) => T, warn: War
   } catch (cause) {
     warn(explain(cause, `read ${path}`).message);
     return undefined;
+  }
+}
+
+const head = Buffer.allocUnsafe(4096);
+
+/** The first bytes of a plain file, as Latin-1; "" when it cannot be read. */
+export function readHead(path: string, most = head.length): string {
+  try {
+    const descriptor = openSync(path, "r");
+    try {
+      return head.toString("latin1", 0, readSync(descriptor, head, 0, most, 0));
+    } finally {
+      closeSync(descriptor);
+    }
+  } catch {
+    return "";
   }
 }
 

@@ -1,8 +1,7 @@
-import { closeSync, openSync, readSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { Game, LogPlace, Packaging } from "@funfa/plan/game";
 import type { Places } from "@funfa/plan/places";
-import { statOf } from "./files.ts";
+import { readHead, statOf } from "./files.ts";
 import { folderSetIn } from "./option-paths.ts";
 import { fieldsFrom, joinField } from "./settings/launch-fields.ts";
 import type { Context, Source } from "./source.ts";
@@ -32,18 +31,6 @@ export function prefixIn(folder: string, { ownFolder }: Context): string | null 
   return ownFolder(join(folder, "pfx")) ?? (statOf(join(folder, "drive_c")) ? ownFolder(folder) : null);
 }
 
-function headOf(path: string): string {
-  const head = Buffer.alloc(4096);
-  try {
-    const descriptor = openSync(path, "r");
-    const length = readSync(descriptor, head);
-    closeSync(descriptor);
-    return head.toString("utf8", 0, length);
-  } catch {
-    return "";
-  }
-}
-
 /** Outside Steam, games share the names of Proton's logs. Such a log is this game's if its header names the program. */
 export function protonLogs(
   game: Game,
@@ -58,7 +45,8 @@ export function protonLogs(
     id ? (chosen ? [chosen] : homes.logFolders).map((folder) => join(folder, `steam-${id}.log`)) : [];
   const program =
     executable && (game.folder ? join(basename(game.folder), executable.slice(game.folder.length)) : executable);
-  const isOurs = (path: string): boolean => program !== null && headOf(path).replaceAll("\\\\", "/").includes(program);
+  const isOurs = (path: string): boolean =>
+    program !== null && Buffer.from(readHead(path), "latin1").toString().replaceAll("\\\\", "/").includes(program);
   const isFile = (path: string): boolean => statOf(path)?.isFile() ?? false;
   const paths = [
     ...named(ownId).filter(isFile),

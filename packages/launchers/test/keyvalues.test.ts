@@ -74,7 +74,7 @@ describe.skipIf(noShared)("real files", () => {
   test("appinfo 27 and 28 give the same apps", () => {
     const [older, newer] = ["v27-small.vdf", "v28-derived.vdf"]
       .map(open)
-      .map((info) => info.ids().map((id) => identityOf(info, id)));
+      .map((info) => [...info.ids()].map((id) => identityOf(info, id)));
     expect(older).toHaveLength(10);
     expect(older.some(({ name }) => name)).toBeTrue();
     expect(newer).toEqual(older);

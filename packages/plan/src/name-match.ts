@@ -65,6 +65,8 @@ const initial = (word: Word): string =>
 interface Query {
   words: Word[];
   letters: number;
+  /** How many typos its length excuses. */
+  typos: number;
 }
 
 /** `length` words of the title from `start` stand for `typed` words of the query. */
@@ -104,7 +106,7 @@ function spanAt(query: Query, index: number, title: readonly Word[], start: numb
 function fitWords(query: Query, title: readonly Word[]): { fit: number; spare: number } | null {
   const used = new Set<number>();
   let fit: number = FIT.words;
-  let typosLeft = query.letters >= 12 ? 2 : 1;
+  let typosLeft = query.typos;
   let after = 0;
   for (let index = 0; index < query.words.length; ) {
     let best: Span | null = null;
@@ -127,16 +129,41 @@ function fitWords(query: Query, title: readonly Word[]): { fit: number; spare: n
   return used.size > 0 ? { fit, spare: title.length - used.size } : null;
 }
 
+/** A bit for each of a to z that a text holds; all of them when accents could hide some. */
+function lettersIn(text: string): number {
+  let bits = 0;
+  for (let at = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at) | 0x20;
+    if (code > 0x7f) return -1;
+    if (code >= 0x61 && code <= 0x7a) bits |= 1 << (code - 0x61);
+  }
+  return bits;
+}
+
+/** Rules out most of a large library without splitting its titles: each typo explains only one foreign letter. */
+function quickTest({ words, typos }: Query): (title: string) => boolean {
+  const needed = words.filter(({ text, number }) => number === null && !SMALL_WORDS.has(text) && /^[a-z]+$/.test(text));
+  const typed = lettersIn(needed.map(whole).join(""));
+  return (title) => {
+    let foreign = typed & ~lettersIn(title.replaceAll("&", "and"));
+    for (let left = typos; left > 0; left--) foreign &= foreign - 1;
+    return foreign === 0;
+  };
+}
+
 function matches<T extends Named>(typed: string, games: readonly T[]): { game: T; fit: number; spare: number }[] {
   const text = typed.trim();
   if (text.length > LONGEST_QUERY) return [];
   const words = wordsOf(text);
-  const query = { words, letters: words.reduce((sum, word) => sum + word.text.length, 0) };
+  const letters = words.reduce((sum, word) => sum + word.text.length, 0);
+  const query = { words, letters, typos: letters >= 12 ? 2 : 1 };
+  const mayFit = quickTest(query);
   const key = keyOf(words);
   const shortKey = keyOf(withoutArticle(words));
   const judge = ({ id, name }: T): { fit: number; spare: number } | null => {
     if (id === text) return { fit: FIT.id, spare: 0 };
     if (!key) return text && name === text ? { fit: FIT.title, spare: 0 } : null;
+    if (!mayFit(name)) return null;
     const title = wordsOf(name.slice(0, LONGEST_QUERY));
     if (keyOf(withoutArticle(title)) !== shortKey) return fitWords(query, title);
     return { fit: keyOf(title) === key ? FIT.title : FIT.titleButArticle, spare: 0 };

@@ -7,7 +7,7 @@ const SIZES = [0, 0, 4, 4, 4, 0, 4, 8, 0, 0, 8];
 
 /** The keys to decode, in lower case. `true` takes all that lies below, and `*` stands for any key. */
 export type Shape = true | ReadonlyMap<string, Shape>;
-type ShapeLiteral = { [key: string]: true | ShapeLiteral };
+export type ShapeLiteral = { [key: string]: true | ShapeLiteral };
 
 export const shapeOf = (keys: ShapeLiteral): Shape =>
   new Map(Object.entries(keys).map(([key, below]) => [key, below === true || shapeOf(below)]));

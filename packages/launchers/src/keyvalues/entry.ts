@@ -19,6 +19,7 @@ export interface Entry {
 }
 
 const NONE: readonly Entry[] = [];
+const INDEXED_FROM = 50;
 const indexes = new WeakMap<readonly Entry[], Map<string, Entry[]>>();
 
 export const childrenOf = (entry: Entry | undefined): readonly Entry[] =>
@@ -28,7 +29,7 @@ export const isBlock = (entry: Entry): boolean => typeof entry.value === "object
 
 function named(block: Entry, key: string): readonly Entry[] {
   const children = childrenOf(block);
-  if (children.length < 50) return children.filter((child) => child.key === key);
+  if (children.length < INDEXED_FROM) return children.filter((child) => child.key === key);
   let index = indexes.get(children);
   if (!index) {
     index = Map.groupBy(children, (child) => child.key);
@@ -47,11 +48,24 @@ export function findAll(root: Entry | undefined, path: readonly string[]): reado
   return found;
 }
 
+function findFrom(block: Entry, path: readonly string[], step: number): Entry | undefined {
+  const key = path[step]?.toLowerCase();
+  if (key === undefined) return block;
+  const children = childrenOf(block);
+  const candidates = children.length < INDEXED_FROM ? children : named(block, key);
+  for (let index = candidates.length - 1; index >= 0; index--) {
+    const child = candidates[index] as Entry;
+    const found = child.key === key && findFrom(child, path, step + 1);
+    if (found) return found;
+  }
+  return undefined;
+}
+
 /** Where a key repeats, the last one holds. */
-export const find = (root: Entry | undefined, ...path: string[]): Entry | undefined => findAll(root, path).at(-1);
+export const find = (root: Entry | undefined, ...path: string[]): Entry | undefined => root && findFrom(root, path, 0);
 
 export function textAt(root: Entry | undefined, ...path: string[]): string | undefined {
-  const value = findAll(root, path).at(-1)?.value;
+  const value = root && findFrom(root, path, 0)?.value;
   return typeof value === "string" ? value : undefined;
 }
 
@@ -60,6 +74,10 @@ export const numberAt = (root: Entry | undefined, ...path: string[]): number => 
 
 export const entriesAt = (root: Entry | undefined, ...path: string[]): Entry[] =>
   findAll(root, path).flatMap(childrenOf);
+
+/** All the blocks at a path as one, for many look-ups. */
+export const merged = (root: Entry | undefined, ...path: string[]): Entry | undefined =>
+  root && { ...root, value: entriesAt(root, ...path) };
 
 export function checkLimits(depth: number, entries: number): void {
   if (depth > LIMITS.depth) throw new SyntaxError(`it nests more than ${LIMITS.depth} levels deep`);

@@ -2,15 +2,18 @@ import { closeSync, openSync, readSync } from "node:fs";
 import { explain } from "@funfa/plan/error";
 import { MB } from "@funfa/plan/units";
 import { statOf, type Warn } from "../files.ts";
-import { parseBinary, type Shape } from "../keyvalues/binary.ts";
+import { parseBinary, type Shape, type ShapeLiteral, shapeOf } from "../keyvalues/binary.ts";
 import { childrenOf, type Entry, LIMITS } from "../keyvalues/entry.ts";
 
 /** Steam's cache of what the store knows. It reaches hundreds of megabytes, so records are read only when asked for. */
 export interface AppInfo {
-  /** The keys in `shape` of one app. */
+  /** Some keys of one app. `shape` comes from `appShape`. */
   app(id: string, shape: Shape): Entry | undefined;
-  ids(): string[];
+  /** Reading each app as its id comes takes one pass over the file. */
+  ids(): Iterable<string>;
 }
+
+export const appShape = (keys: ShapeLiteral): Shape => shapeOf({ appinfo: keys });
 
 const VERSIONS = new Map([
   [0x07564427, 27],
@@ -56,18 +59,20 @@ function open(path: string, size: number, damaged: (cause: unknown) => void): Ap
   const starts = new Map<number, number>();
   let next = version >= 29 ? 16 : 8;
 
-  function indexUpTo(wanted: number): void {
-    while (next + 8 <= recordsEnd) {
-      const offset = load(next, 8, WINDOW_BYTES);
-      const id = window.readUInt32LE(offset);
-      if (id === 0) break;
-      starts.set(id, next);
-      next += 8 + window.readUInt32LE(offset + 4);
-      if (next > recordsEnd) damaged(new SyntaxError("it is cut short"));
-      else if (starts.size > LIMITS.entries) throw new SyntaxError("it lists too many apps");
-      if (id === wanted) return;
-    }
+  /** Hops over one more record, and gives its id; 0 at the end. */
+  function indexNext(): number {
+    const start = next;
     next = recordsEnd;
+    if (start + 8 > recordsEnd) return 0;
+    const offset = load(start, 8, WINDOW_BYTES);
+    const id = window.readUInt32LE(offset);
+    if (id === 0) return 0;
+    const end = start + 8 + window.readUInt32LE(offset + 4);
+    if (end > recordsEnd) throw new SyntaxError("it is cut short");
+    if (starts.size >= LIMITS.entries) throw new SyntaxError("it lists too many apps");
+    starts.set(id, start);
+    next = end;
+    return id;
   }
 
   function orWarn<T>(read: () => T): T | undefined {
@@ -81,16 +86,17 @@ function open(path: string, size: number, damaged: (cause: unknown) => void): Ap
   return {
     app: (id, shape) =>
       orWarn(() => {
-        if (!starts.has(Number(id))) indexUpTo(Number(id));
-        const start = starts.get(Number(id));
+        const wanted = Number(id);
+        for (let met = starts.has(wanted) ? wanted : indexNext(); met !== wanted && met !== 0; ) met = indexNext();
+        const start = starts.get(wanted);
         if (start === undefined) return undefined;
-        const offset = load(start, 8, 8192);
+        const offset = load(start, 8, 4096);
         const blob = bytesAt(start + headerBytes, 8 + window.readUInt32LE(offset + 4) - headerBytes);
-        return childrenOf(parseBinary(blob, { shape: new Map([["appinfo", shape]]), keys }))[0];
+        return childrenOf(parseBinary(blob, { shape, keys }))[0];
       }),
-    ids: () => {
-      orWarn(() => indexUpTo(0));
-      return Array.from(starts.keys(), String);
+    *ids() {
+      for (const id of [...starts.keys()]) yield String(id);
+      for (let id = orWarn(indexNext); id; id = orWarn(indexNext)) yield String(id);
     },
   };
 }

@@ -1,4 +1,4 @@
-import { listFolder, readFile, type Warn } from "../files.ts";
+import { listFolder, readFile, readHead, type Warn } from "../files.ts";
 import { childrenOf } from "../keyvalues/entry.ts";
 import { parseText } from "../keyvalues/text.ts";
 import type { Library } from "./installs.ts";
@@ -26,14 +26,29 @@ function fill(manifest: Manifest, bytes: Buffer): void {
   }
 }
 
+/** How Steam begins a manifest whose name needs no decoding. There can be thousands, and this is several times faster. */
+const USUAL =
+  /^"AppState"\n\{\n(?:\t"\w+"\t\t"[^"\\]*"\n){1,4}?\t"name"\t\t"([ !#-[\]-~]*)"\n\t"StateFlags"\t\t"(\d+)"\n\t"installdir"\t\t"([ !#-[\]-~]*)"/;
+
+function fillUsual(manifest: Manifest, path: string): boolean {
+  const match = USUAL.exec(readHead(path, 400));
+  if (!match) return false;
+  manifest.name = match[1] as string;
+  manifest.flags = Number(match[2]);
+  manifest.installDir = match[3] as string;
+  return true;
+}
+
 /** By app id. What a missing drive holds is known only from Steam's list of libraries. */
 export function readManifests(libraries: readonly Library[], warn: Warn): Map<string, Manifest> {
   const manifests = new Map<string, Manifest>();
   for (const library of libraries) {
-    for (const { name } of library.steamapps ? listFolder(library.steamapps, warn) : []) {
+    for (const file of library.steamapps ? listFolder(library.steamapps, warn) : []) {
+      const { name } = file;
       if (!FILE_NAME.test(name)) continue;
       const manifest = { id: name.slice("appmanifest_".length, -4), name: "", installDir: "", flags: 0, library };
-      readFile(`${library.steamapps}/${name}`, (bytes) => fill(manifest, bytes), warn);
+      const path = `${library.steamapps}/${name}`;
+      if (!file.isFile() || !fillUsual(manifest, path)) readFile(path, (bytes) => fill(manifest, bytes), warn);
       const other = manifests.get(manifest.id);
       // A move that was broken off leaves a manifest in both libraries.
       const isWorse = other?.installDir && (!manifest.installDir || manifest.flags >= other.flags);

@@ -3,7 +3,7 @@ import type { Game, GameRef, LogPlace } from "@funfa/plan/game";
 import { once } from "@funfa/plan/once";
 import { isWithin } from "@funfa/plan/places";
 import { inAnyCase, listFolder, readFile, realProgram, statOf } from "../files.ts";
-import { type Entry, find, numberAt, textAt } from "../keyvalues/entry.ts";
+import { find, merged, textAt } from "../keyvalues/entry.ts";
 import { folderSetIn } from "../option-paths.ts";
 import type { Context, Source } from "../source.ts";
 import { readKeyValues } from "../tool-builds.ts";
@@ -34,7 +34,8 @@ export function steamSource(install: SteamInstall, all: readonly SteamInstall[],
   };
   const config = once(() => readKeyValues(configFile(root), warn));
   const localConfig = once(() => accountFile("localconfig.vdf", (path) => readKeyValues(path, warn)));
-  const appSettings = (id: string): Entry | undefined => find(localConfig(), ...APP_SETTINGS, id);
+  const appBlocks = once(() => merged(localConfig(), ...APP_SETTINGS));
+  const appSetting = (id: string, key: string): string => textAt(appBlocks(), id, key) ?? "";
   const shortcuts = once(() => {
     const list = accountFile("shortcuts.vdf", (path) => readFile(path, parseShortcuts, warn)) ?? [];
     return new Map(list.toReversed().map((shortcut) => [shortcut.id, shortcut]));
@@ -80,7 +81,7 @@ export function steamSource(install: SteamInstall, all: readonly SteamInstall[],
       name,
       launcher: "steam",
       installed: true,
-      lastPlayed: numberAt(appSettings(id), "LastPlayed") * 1000 || null,
+      lastPlayed: Number(appSetting(id, "LastPlayed")) * 1000 || null,
     };
   }
 
@@ -98,8 +99,17 @@ export function steamSource(install: SteamInstall, all: readonly SteamInstall[],
     ).reverse(),
   ]);
 
-  const optionsOf = (id: string): string =>
-    shortcuts().get(id)?.launchOptions ?? textAt(appSettings(id), "LaunchOptions") ?? "";
+  function uninstalled(): GameRef[] {
+    const games: GameRef[] = [];
+    for (const id of info().ids()) {
+      const known = manifests().has(id) ? null : identityOf(info(), id);
+      if (known?.name && known.type === "game")
+        games.push({ id, name: known.name, launcher: "steam", installed: false, lastPlayed: null });
+    }
+    return games;
+  }
+
+  const optionsOf = (id: string): string => shortcuts().get(id)?.launchOptions ?? appSetting(id, "LaunchOptions");
 
   function prefixesOf(id: string): string[] {
     const prefixIn = (data: string | null): string[] => {
@@ -216,15 +226,7 @@ export function steamSource(install: SteamInstall, all: readonly SteamInstall[],
     steam: install,
     accounts: () => accounts().identifiers,
     installed,
-    uninstalled: () =>
-      info()
-        .ids()
-        .flatMap((id): GameRef[] => {
-          const known = manifests().has(id) ? null : identityOf(info(), id);
-          return known?.name && known.type === "game"
-            ? [{ id, name: known.name, launcher: "steam", installed: false, lastPlayed: null }]
-            : [];
-        }),
+    uninstalled,
     describe,
     setup,
     chosenPrefixes,

@@ -1,20 +1,20 @@
 import type { ValveRating } from "@funfa/plan/community";
 import type { Setup } from "@funfa/plan/game";
 import { valveRating } from "@funfa/plan/valve-rating";
-import { shapeOf } from "../keyvalues/binary.ts";
+
 import { type Entry, entriesAt, find, numberAt, textAt } from "../keyvalues/entry.ts";
-import type { AppInfo } from "./appinfo.ts";
+import { type AppInfo, appShape } from "./appinfo.ts";
 
 type Build = keyof Setup["builds"];
 
 const OS = { windows: "windows", native: "linux" } as const;
 const DECK = "steam_deck_compatibility";
 
-const IDENTITY = shapeOf({ common: { name: true, type: true } });
-const INSTALL_DIR = shapeOf({ config: { installdir: true } });
-const PLATFORMS = shapeOf({ common: { oslist: true } });
-const DECK_RUNTIME = shapeOf({ common: { [DECK]: { configuration: { recommended_runtime: true } } } });
-const DETAILS = shapeOf({
+const IDENTITY = appShape({ common: { name: true, type: true } });
+const INSTALL_DIR = appShape({ config: { installdir: true } });
+const PLATFORMS = appShape({ common: { oslist: true } });
+const DECK_RUNTIME = appShape({ common: { [DECK]: { configuration: { recommended_runtime: true } } } });
+const DETAILS = appShape({
   common: { [DECK]: true },
   config: { launch: true },
   depots: { "*": { config: true, dlcappid: true, maxsize: true, manifests: { public: true } } },

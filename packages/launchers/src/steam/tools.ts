@@ -1,10 +1,10 @@
 import { dirname, join, resolve } from "node:path";
 import type { CompatTool, SteamRuntime } from "@funfa/plan/game";
 import { listFolder, realFolder, statOf, type Warn } from "../files.ts";
-import { shapeOf } from "../keyvalues/binary.ts";
+
 import { type Entry, entriesAt, find, textAt } from "../keyvalues/entry.ts";
 import { customProton, readKeyValues, runtimeOf, versionIn } from "../tool-builds.ts";
-import type { AppInfo } from "./appinfo.ts";
+import { type AppInfo, appShape } from "./appinfo.ts";
 import type { SteamInstall } from "./installs.ts";
 import { FLAGS, type Manifest } from "./manifests.ts";
 
@@ -34,7 +34,7 @@ const RUNTIMES = new Map([
 const REDISTRIBUTABLES = "228980";
 const STEAM_PLAY = "891390";
 const TOOL_IDS = new Set([REDISTRIBUTABLES, ...RUNTIMES.keys(), ...VALVE_PROTONS.map(([, id]) => id)]);
-const STEAM_PLAY_KEYS = shapeOf({ extended: { compat_tools: true, app_mappings: { "*": { tool: true } } } });
+const STEAM_PLAY_KEYS = appShape({ extended: { compat_tools: true, app_mappings: { "*": { tool: true } } } });
 
 export const isValveTool = ({ id, name }: Manifest): boolean =>
   TOOL_IDS.has(id) || /^(?:Proton (?:\d+\.\d|Experimental|Next)|Steam Linux Runtime)/.test(name);
