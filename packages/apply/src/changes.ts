@@ -8,6 +8,7 @@ import { Effect } from "effect";
 import { commitMoves, makeParents, swapTree } from "./commit.ts";
 import { needSpace, refuseForeign } from "./disk/guards.ts";
 import type { Changes, Done } from "./executor.ts";
+import type { Line } from "./journal/format.ts";
 import { SETTING_LABELS } from "./journal/record.ts";
 import { backUpSaves } from "./saves.ts";
 import { watch } from "./snapshot.ts";
@@ -27,12 +28,18 @@ const setSetting = Effect.fnUntraced(function* (
     const message = `${SETTING_LABELS[name]} changed after this plan was made, so funfa left it alone. It is now: ${now}`;
     return yield* Effect.fail(new FunfaError("failed", message, { next: "Run funfa again for a new plan." }));
   }
-  const change = journal.story.changes.length;
-  journal.write([{ type: "change", change: { type: "setting", name, before, after: value } }]);
+  const changeTo = (after: string): Line => ({ type: "change", change: { type: "setting", name, before, after } });
+  const dropped: Line = { type: "settled", change: journal.story.changes.length, as: "dropped", at: Date.now() };
+  journal.write([changeTo(value)]);
   const result = yield* write(name, { value }, before.value);
-  if (result.route !== "for_you") return { status: "applied" };
-  journal.write([{ type: "settled", change, as: "dropped", at: Date.now() }]);
-  return { status: "for_you", detail: result.instructions, paste: result.paste };
+  if (result.route === "for_you") {
+    journal.write([dropped]);
+    return { status: "for_you", detail: result.instructions, paste: result.paste };
+  }
+  // Heroic and Lutris keep options in pieces, and undo must know the value as they spell it.
+  const kept = yield* read(name);
+  if (kept.value !== value) journal.write([changeTo(kept.value), dropped]);
+  return { status: "applied" };
 });
 
 /** The journalled ways to change things, for the step that the journal has begun. */

@@ -6,7 +6,7 @@ import type { Game } from "@funfa/plan/game";
 import type { Places } from "@funfa/plan/places";
 import type { Plan } from "@funfa/plan/plan";
 import type { RunRecord } from "@funfa/plan/run-record";
-import { refuseForeign } from "./disk/guards.ts";
+import { refuseForeignHome } from "./disk/guards.ts";
 import { removeTree } from "./disk/remove-tree.ts";
 import { JOURNAL_VERSION, type Line } from "./journal/format.ts";
 import { openJournal } from "./journal/journal.ts";
@@ -33,7 +33,7 @@ export function newRunId(): string {
 
 /** Records a plan. A revised one replaces it until a step has been tried. */
 export function recordRun(places: Places, run: string, game: Game, plan: Plan): void {
-  refuseForeign(places.state);
+  refuseForeignHome(places);
   if (readJournal(places, run)?.story.attempts.length) return;
   const line: Line = { type: "run", version: JOURNAL_VERSION, run, at: Date.now(), game, plan };
   try {

@@ -12,6 +12,9 @@ const MOST_LISTED = 5;
 
 function intention(change: Change): string {
   if (change.type === "setting") return `Sets ${subjectOf(change)} back to: ${change.before.value || "not set"}`;
+  if (change.type === "entry" && !change.before && change.after?.type === "folder") {
+    return `Removes the folder ${change.path}, if it is empty`;
+  }
   const existed = change.type === "tree" ? change.kept : change.before;
   return existed ? `Puts back ${subjectOf(change)}` : `Moves ${subjectOf(change)} to the backups`;
 }

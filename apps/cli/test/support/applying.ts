@@ -36,7 +36,7 @@ export function beside(path: string) {
 export const besideSteam = () => beside(join(scratch(), "steam"));
 
 /** One Steam game with a save, and the commands that change it. `card` puts it in a second library. */
-export function applying({ files = {}, prefix = {}, card = false, ...settings } = {}) {
+export function applying({ files = {}, prefix = {}, card = false, allowed = {}, ...settings } = {}) {
   const steam = steamHome();
   const library = card ? steam.addLibrary() : steam.root;
   const game = steam.addGame({
@@ -46,13 +46,13 @@ export function applying({ files = {}, prefix = {}, card = false, ...settings } 
     prefix: { [SAVE]: "first save", "user.reg": USER_REG, ...prefix },
     ...settings,
   });
-  const permission = { reset_prefix: "allow", copy_saves: "allow", prune: "allow" };
+  const permission = { reset_prefix: "allow", copy_saves: "allow", prune: "allow", ...allowed };
   put(join(steam.places.config, "config.jsonc"), JSON.stringify({ permission }));
   const options = (more) => ({ home: steam.home, wrapper: apart(), ...more });
   const flags = ["--bypass-confirms", "--offline", "--json"];
 
-  function planFile(steps) {
-    const plan = { version: 1, game: { id: game.id }, steps: steps.map((step) => ({ title: step.kind, ...step })) };
+  function planFile(steps, id = game.id) {
+    const plan = { version: 1, game: { id }, steps: steps.map((step) => ({ title: step.kind, ...step })) };
     return put(join(scratch(), "plan.json"), JSON.stringify(plan));
   }
 
@@ -89,7 +89,7 @@ export const command = (script: string, ...writes: string[]) => ({
 });
 
 export async function until(isSo: () => unknown) {
-  for (const deadline = Date.now() + 30_000; !isSo(); await Bun.sleep(1)) {
+  for (const deadline = Date.now() + 30_000; !(await isSo()); await Bun.sleep(1)) {
     if (Date.now() > deadline) throw new Error(`Never came true: ${isSo}`);
   }
 }

@@ -59,17 +59,15 @@ function rootsOf(step: StepOf<"apply_command">, { gate }: Workshop): Root[] {
 
 const stage = Effect.fnUntraced(function* (root: Root, prefix: string | null, words: string, changes: Changes) {
   const absolute = (path: string): string => join(root.real, path);
-  const inPrefix = (path: string): string | null => (prefix && isWithin(path, prefix) ? relative(prefix, path) : null);
-  const isHidden = (path: string): boolean => {
-    const within = inPrefix(absolute(path));
-    return basename(path).startsWith(STORE_PREFIX) || (within !== null && mayHoldLogin(within));
-  };
+  const holdsPrefix = prefix !== null && isWithin(prefix, root.real);
+  const inPrefix = (path: string): boolean => holdsPrefix && isWithin(absolute(path), prefix);
+  const isHidden = (path: string): boolean =>
+    basename(path).startsWith(STORE_PREFIX) || (inPrefix(path) && mayHoldLogin(relative(prefix ?? "", absolute(path))));
   const secret = root.writes.find((write) => isHidden(relative(root.real, write)));
   if (secret) throw new FunfaError("refused", `${secret} may hold a login, so no command may see or change it.`);
   const isWritable = (path: string): boolean => root.writes.some((write) => isWithin(absolute(path), write));
   const isNamed = (path: string): boolean => words.includes(basename(path));
   const isGame = root.inside === "/game";
-  const holdsPrefix = prefix !== null && isWithin(prefix, root.real);
 
   // A command's output goes to a model, so of the prefix it sees its `writes` and nothing else.
   const opened = [...root.writes, ...(holdsPrefix ? [prefix] : [])];
@@ -78,7 +76,7 @@ const stage = Effect.fnUntraced(function* (root: Root, prefix: string | null, wo
     if (path === "") return false;
     if (isHidden(path) || isSpecial(stats)) return true;
     if (isWritable(path) || opened.some((target) => isWithin(target, absolute(path)))) return false;
-    if (!isGame || (holdsPrefix && isWithin(absolute(path), prefix))) return true;
+    if (!isGame || inPrefix(path)) return true;
     if (stats.isSymbolicLink()) return false;
     neighbours.push([path, stats.isDirectory()]);
     return true;

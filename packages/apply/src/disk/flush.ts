@@ -1,4 +1,4 @@
-import { closeSync, constants, fsyncSync, openSync } from "node:fs";
+import { syncFolder as flushOne } from "@funfa/gate/replace-file";
 import { isSpecial, statOf } from "./entry.ts";
 
 /** Past this many paths, syncing their whole filesystem once is quicker. */
@@ -13,18 +13,6 @@ export function flush(paths: readonly string[]): void {
   for (const onDrive of Map.groupBy(present, ({ device }) => device).values()) {
     if (onDrive.length > MANY && flushFilesystem(onDrive[0]?.path ?? "")) continue;
     for (const { path } of onDrive) flushOne(path);
-  }
-}
-
-function flushOne(path: string): void {
-  const file = openSync(path, constants.O_RDONLY);
-  try {
-    fsyncSync(file);
-  } catch (cause) {
-    // Some FUSE and network filesystems cannot sync a folder.
-    if (!["EINVAL", "ENOTSUP"].includes((cause as NodeJS.ErrnoException).code ?? "")) throw cause;
-  } finally {
-    closeSync(file);
   }
 }
 

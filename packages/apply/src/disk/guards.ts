@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { existsSync, renameSync, statfsSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { FunfaError } from "@funfa/plan/error";
+import type { Places } from "@funfa/plan/places";
 import { formatBytes, GB } from "@funfa/plan/units";
 
 /** Steam wipes launch options when its drive fills up. */
@@ -34,6 +35,11 @@ export function refuseForeign(path: string): void {
   throw new FunfaError("refused", `funfa is running as root, and ${existing} belongs to another user.`, {
     next: "Run funfa as that user, without sudo.",
   });
+}
+
+/** Under sudo with the player's HOME, even funfa's own folders would end up root's. */
+export function refuseForeignHome({ home, state }: Places): void {
+  for (const folder of [home, state]) refuseForeign(folder);
 }
 
 /** Whether a rename can go between two folders. Two mounts of one filesystem share a device, so the kernel is asked. */

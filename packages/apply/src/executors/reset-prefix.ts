@@ -87,7 +87,8 @@ export const resetPrefix: Executor<"reset_prefix"> = Effect.fnUntraced(function*
   if (miscopied) return yield* Effect.fail(new FunfaError("file", `The copy of ${miscopied.path} differs from it.`));
 
   // Proton keeps its notes beside a `pfx` folder; under umu they are in the prefix itself.
-  const notes = game.prefix && basename(game.prefix) === "pfx" ? realPath(dirname(game.prefix)) : prefix;
+  const above = game.prefix && basename(game.prefix) === "pfx" ? realPath(dirname(game.prefix)) : prefix;
+  const notes = game.prefix?.includes("/compatdata/") || existsSync(join(above, "pfx.lock")) ? above : prefix;
   const isProton = notes !== prefix || existsSync(join(prefix, "tracked_files"));
   const { carried } = seedRegistry(prefix, fresh, isProton);
   // Without this mark Proton would take the seeded registry for a complete one, and stop Wine from filling it in.

@@ -2,7 +2,7 @@ import { closeSync, existsSync, openSync } from "node:fs";
 import { join } from "node:path";
 import { explain, FunfaError } from "@funfa/plan/error";
 import type { Places } from "@funfa/plan/places";
-import { refuseForeign } from "../disk/guards.ts";
+import { refuseForeignHome } from "../disk/guards.ts";
 import { makePrivateFolder } from "./layout.ts";
 
 const WAIT_MS = 2000;
@@ -26,7 +26,7 @@ function tryLock(path: string, waitMs: number): (() => void) | null {
 
 /** Takes the one lock on changing things, and returns the way to release it. */
 export function takeLock(places: Places): () => void {
-  refuseForeign(places.state);
+  refuseForeignHome(places);
   const path = lockFile(places);
   try {
     makePrivateFolder(places.state);

@@ -23,11 +23,9 @@ export function viewOf(change: Change): ChangeView {
   const subject = subjectOf(change);
   if (change.type === "setting") return { subject, before: change.before.value, after: change.after };
   if (change.type === "tree") {
-    return {
-      subject,
-      before: change.kept ? `kept at ${change.kept}` : "absent",
-      after: change.placed ? "new" : "absent",
-    };
+    const { kept, placed } = change;
+    if (!kept) return { subject, before: "absent", after: "installed" };
+    return { subject, after: placed ? `replaced; the earlier one is at ${kept}` : `moved to ${kept}` };
   }
   if (change.view) return change.view;
   const after = change.after && (change.before ? `changed ${change.after.type}` : `new ${change.after.type}`);
