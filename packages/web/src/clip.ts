@@ -5,4 +5,4 @@ export function clip(text: string, most: number): string {
 }
 
 /** As `clip`, on one line. */
-export const clipLine = (text: string, most: number): string => clip(text.replace(/\s+/g, " "), most);
+export const clipLine = (text: string, most: number): string => clip(text.replace(/\s{2,}|[^\S ]/g, " "), most);

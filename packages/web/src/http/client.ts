@@ -33,6 +33,8 @@ export interface Call {
   raw?: boolean;
   /** Redirects stay under these URL prefixes. */
   within?: string[];
+  /** Judges a page's redirects in place of the run's gate. */
+  askedBy?: Gate;
 }
 
 export interface Reply {
@@ -93,7 +95,10 @@ export function makeHttp(options: { env: Environment; gate: Gate; cache: Cache; 
       if (action === "deny") return yield* refuse(`${source} denies it (${rule}).`);
     }
     if (call.purpose === "page" && from) {
-      const decision = yield* gate.permit({ ...request, title: `Follow a redirect from ${from.host}` });
+      const decision = yield* (call.askedBy ?? gate).permit({
+        ...request,
+        title: `Follow a redirect from ${from.host}`,
+      });
       if (!decision.allowed) return yield* refuse(decision.reason);
     }
     return url;

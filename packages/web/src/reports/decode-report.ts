@@ -13,7 +13,8 @@ export interface DumpedReport extends Omit<Report, "id" | "hasNote"> {
 }
 
 const Text = Maybe(Type.String());
-const Table = Type.Record(Type.String(), Type.Unknown());
+// Checking a Record would test every key against a pattern.
+const Table = Type.Unsafe<Record<string, unknown>>(Type.Object({}));
 
 const Entry = Type.Object({
   app: Type.Object({
