@@ -1,8 +1,10 @@
 import { dirname } from "node:path";
+import type { Step } from "@funfa/plan/step";
 import { type StepFact, showArgv } from "@funfa/plan/step-facts";
-import { checkArgv, checkDownload } from "./floor/downloads.ts";
+import { checkCommand } from "@funfa/plan/validate-files";
+import { checkDownload } from "./floor/downloads.ts";
 import type { Landing, PathFloor } from "./floor/paths.ts";
-import { refusal } from "./floor/refusal.ts";
+import { refusal, refuseFor } from "./floor/refusal.ts";
 import { checkUrl } from "./floor/url.ts";
 import type { Request, StepRequest } from "./gate.ts";
 import { argvSubjects, LONGEST_LINE, shellSubjects } from "./rules/shell.ts";
@@ -67,7 +69,7 @@ function claimsOf(surface: string, text: string, ground: Ground): Claim[] {
     case "external_directory":
       return landingClaims(surface, ground.paths().land(text), ground.home);
     case "apply_command":
-      checkArgv([text]);
+      refuseFor(checkCommand({ kind: surface, title: text, argv: [text], writes: [] }));
       return about(...shellSubjects(text, ground.home));
     case "bash":
       return about(...shellSubjects(text, ground.home));
@@ -95,7 +97,7 @@ export const requestClaims = ({ surface, subject, needsPerson }: Request, ground
   forPerson(claimsOf(surface, subject, ground), needsPerson);
 
 /** A step's main subjects, in words. */
-export function subjectsOf(step: StepRequest["step"]): string[] {
+export function subjectsOf(step: Step): string[] {
   switch (step.kind) {
     case "install_tool":
     case "set_proton":
@@ -128,15 +130,21 @@ export function subjectsOf(step: StepRequest["step"]): string[] {
   }
 }
 
+const BUILD_SWITCH: StepFact = {
+  label: "Careful",
+  value: "this switches between the game's Linux and Windows versions, which keep their saves in different places",
+};
+
 export function stepClaims({ step, switchesBuild }: StepRequest, ground: Ground): Claim[] {
   const written = step.kind === "apply_command" ? step.writes : step.kind === "download" ? [step.path] : [];
   const paths = written.flatMap((path) => landingClaims(step.kind, ground.paths().land(path), ground.home, true));
   if (step.kind === "apply_command") {
     checkLength(step.argv.join(" "));
-    checkArgv(step.argv);
+    refuseFor(checkCommand(step));
     return [...argvSubjects(step.argv, ground.home).map((subject) => ({ surface: step.kind, subject })), ...paths];
   }
   const main = subjectsOf(step).flatMap((text) => claimsOf(step.kind, text, ground));
   if (main.length === 0) throw refusal(`This ${step.kind} step names nothing to do.`);
-  return [...forPerson(main, switchesBuild), ...paths];
+  const claims = switchesBuild ? main.map((claim) => ({ ...claim, fact: BUILD_SWITCH })) : main;
+  return [...forPerson(claims, switchesBuild), ...paths];
 }

@@ -99,16 +99,19 @@ export function openDesk(options: GateOptions) {
   function unasked({ judgement, asks }: Assessment): Decision | null {
     if (judgement.action === "deny") return deniedBy(judgement);
     if (judgement.action === "allow") return { allowed: true, by: ruleName(judgement) };
-    const needsPerson = asks.some((claim) => claim.needsPerson);
-    if (bypassConfirms) {
-      const other = asks.find(({ surface }) => !STEP_SURFACES.includes(surface) && surface !== "undo");
-      if (other && !other.needsPerson)
-        return denied(BYPASS, `The rules ask about ${other.surface}, and ${BYPASS} answers only for a plan's steps.`);
-      if (!needsPerson) return { allowed: true, by: BYPASS };
-    }
+    const personal = asks.find((claim) => claim.needsPerson);
+    const other = asks.find(({ surface }) => !STEP_SURFACES.includes(surface) && surface !== "undo");
+    const why = judgement.reason ? ` ${judgement.reason}` : "";
+    if (bypassConfirms && other && !other.needsPerson)
+      return denied(
+        BYPASS,
+        `The rules ask about ${other.surface}, and ${BYPASS} answers only for a plan's steps.${why}`,
+      );
+    if (bypassConfirms && !personal) return { allowed: true, by: BYPASS };
     if (approvers.length > 0) return null;
-    const reason = needsPerson ? "This needs a person's yes" : "The rules ask about this";
-    return denied("nobody", `${reason}, and nobody was there to ask.`);
+    if (personal)
+      return denied("nobody", "This needs a person's yes, and nobody was there to ask. Run funfa in a terminal.");
+    return denied("nobody", `This needs a yes, and nobody was there to ask.${why}`);
   }
 
   const decide = Effect.fnUntraced(function* (policy: Policy, matter: Matter) {

@@ -1,13 +1,14 @@
 import type { FunfaError } from "@funfa/plan/error";
+import { once } from "@funfa/plan/once";
 import { isWithin } from "@funfa/plan/places";
 import { Effect } from "effect";
 import { type Ground, landingClaims, requestClaims, stepClaims } from "./claims.ts";
 import { type Desk, deniedBy, openDesk, ruleName } from "./consent.ts";
 import { checkDownload } from "./floor/downloads.ts";
-import { openPathFloor, type PathFloor } from "./floor/paths.ts";
+import { openPathFloor } from "./floor/paths.ts";
 import { refusal } from "./floor/refusal.ts";
 import { checkUrl, resolvePublic } from "./floor/url.ts";
-import type { Gate, GateOptions, Judgement, Request, StepRequest, Territory } from "./gate.ts";
+import type { Gate, GateOptions, Judgement, StepRequest, Territory } from "./gate.ts";
 import { type Assessment, assess, deniesEverything, floorDenial, type Policy } from "./policy.ts";
 import { openReview } from "./review.ts";
 import { DEFAULT_RULES } from "./rules/evaluate.ts";
@@ -18,11 +19,10 @@ const SANDBOXED = new Set(["bash", "apply_command"]);
 
 /** The disk is first looked at when a path is judged. */
 function groundOf(options: GateOptions, territory: Territory): Ground {
-  let paths: PathFloor | undefined;
   return {
     home: options.places.home,
     downloads: options.config.downloads,
-    paths: () => (paths ??= openPathFloor({ ...options, territory })),
+    paths: once(() => openPathFloor({ ...options, territory })),
   };
 }
 
@@ -54,7 +54,7 @@ function gateOver(options: GateOptions, policy: Policy, desk: Desk): Gate {
       return assess({ ...policy, rules }, () => requestClaims(request, anyGame)).judgement;
     },
     judgeStep: (request) => assessStep(request).judgement,
-    permit: (request: Request) =>
+    permit: (request) =>
       desk.decide(policy, {
         surface: request.surface,
         subject: request.subject,

@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import type { PermissionRule } from "@funfa/plan/config";
 import { messageOf } from "@funfa/plan/error";
 import type { Claim } from "./claims.ts";
@@ -95,9 +96,11 @@ export function patternToSave(policy: Policy, { surface, subject }: Claim): stri
   if (subject.always === null) return null;
   const start = (pattern: string): string =>
     literalStart(pattern.replace(/ \*$/, "").replace(/^[^/]*:\/\//, "")).toLowerCase();
-  const ours = start(subject.always);
+  // A deny on `ls` also covers `/bin/ls`.
+  const ours = [subject.always, ...(subject.always.endsWith(" *") ? [basename(subject.always)] : [])].map(start);
+  const overlaps = (theirs: string): boolean => ours.some((own) => own.startsWith(theirs) || theirs.startsWith(own));
   const mayOverlap = ({ action, pattern }: PermissionRule): boolean =>
-    action === "deny" && (/^[~$]/.test(pattern) || ours.startsWith(start(pattern)) || start(pattern).startsWith(ours));
+    action === "deny" && (/^[~$]/.test(pattern) || overlaps(start(pattern)));
   if (!liveRules(rulesFor(policy.rules, surface)).some(mayOverlap)) return subject.always;
   return hasWildcard(subject.text) ? null : subject.text;
 }

@@ -32,7 +32,9 @@ export function programKind(path: string, head: Uint8Array): string | null {
   const extensions = extensionsOf(path);
   const last = extensions.at(-1) ?? "";
   if (PROGRAMS.has(last) || extensions.findLast((part) => !/^\d+$/.test(part)) === "so") return "a program";
-  return SCRIPTS.has(last) ? "a script" : null;
+  // Steam runs the commands in a game's installscript.vdf before its first launch.
+  const isInstallScript = last === "vdf" && /install|runasadmin/.test(foldCase(basename(path)));
+  return SCRIPTS.has(last) || isInstallScript ? "a script" : null;
 }
 
 export interface FileState {

@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync, mkdirSync, readFileSync } from "node:fs";
+import { appendFileSync, existsSync, mkdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { explain } from "@funfa/plan/error";
 import type { Places } from "@funfa/plan/places";
@@ -27,6 +27,8 @@ export function logDecision(places: Places, scrub: (text: string) => string, ent
     typeof value === "string" ? scrub(value).slice(0, LONGEST_FIELD) : value;
   const line = JSON.stringify({ time, run, decision, ...JSON.parse(JSON.stringify(texts, clean)) });
   try {
+    // Under sudo the log would become root's, and the player's own runs could no longer write it.
+    if (process.geteuid?.() === 0 && statSync(places.home, { throwIfNoEntry: false })?.uid) return;
     mkdirSync(places.state, { recursive: true, mode: 0o700 });
     appendFileSync(reviewLogPath(places), `${line}\n`, { mode: 0o600 });
   } catch (cause) {

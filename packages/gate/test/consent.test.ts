@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { appendFileSync, existsSync, readFileSync, statSync, symlinkSync } from "node:fs";
+import { appendFileSync, chownSync, existsSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { Effect } from "effect";
 import { FunfaError } from "../../plan/src/error.ts";
@@ -26,6 +26,12 @@ describe("reviewing a plan", () => {
     expect(decisionsOf(world.places, "run-1").map(({ surface, by }) => [surface, by])).toEqual(
       steps.map(({ kind }) => [kind, "the tester"]),
     );
+  });
+
+  test("a switch of builds is spelled out", async () => {
+    const player = person("once");
+    await aGate({ approvers: [player] }).review([proton()], { switchesBuild: () => true });
+    expect(player.questions[0].facts.at(-1).value).toContain("Linux and Windows");
   });
 
   test("a no covers the steps that a rule allows too", async () => {
@@ -174,11 +180,10 @@ describe("always", () => {
   });
 
   test("saves only the one subject where the pattern could outrank a deny", async () => {
-    const { permit, saved, events } = aGate({ approvers: [person("save", "save")], permission: { bash } });
-    await permit("bash", "ls /game");
-    await permit("bash", "uname -r");
-    expect(saved.map((rule) => rule.pattern)).toEqual(["ls /game", "uname *"]);
-    expect(events.filter((event) => event.type === "notice")).toHaveLength(1);
+    const { permit, saved, events } = aGate({ approvers: [person("save", "save", "save")], permission: { bash } });
+    for (const line of ["ls /game", "/bin/ls /usr", "uname -r"]) await permit("bash", line);
+    expect(saved.map((rule) => rule.pattern)).toEqual(["ls /game", "/bin/ls /usr", "uname *"]);
+    expect(events.filter((event) => event.type === "notice")).toHaveLength(2);
   });
 
   test("a rule that cannot be saved still holds for the run", async () => {
@@ -260,6 +265,13 @@ describe("the review log", () => {
     appendFileSync(reviewLogPath(places), '{"time":"2027","run":"run-1","dec');
     await permit("skill", "two");
     expect(decisionsOf(places, "run-1").map((entry) => entry.subject)).toEqual(["one", "two"]);
+  });
+
+  test.skipIf(process.getuid() !== 0)("is not left as root's in another user's home", async () => {
+    const { permit, places } = aGate();
+    chownSync(places.home, 1234, 1234);
+    await permit("skill", "one");
+    expect(existsSync(places.state)).toBe(false);
   });
 
   test("that cannot be written is reported once, and does not block an undo", async () => {

@@ -83,6 +83,7 @@ describe("program code", () => {
     "a.bat",
     "a.ps1",
     "mod.lua",
+    "InstallScript.vdf",
     ".py",
     "a.desktop",
   ])("is known by the name %j", (name) => expect(programKind(name, bytes("text"))).not.toBeNull());

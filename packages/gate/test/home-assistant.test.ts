@@ -14,7 +14,7 @@ function ask(server, requests, { token = TOKEN, others = [], ...settings } = {})
   const config = { url: server.url, notify: "mobile_app_phone", tokenVariable: "HA", timeoutSeconds: 20, ...settings };
   const events = makeEvents();
   const program = Effect.gen(function* () {
-    const phone = yield* connectHomeAssistant(config, placesFrom({ HA: token }, scratch()), events);
+    const phone = yield* connectHomeAssistant(config, placesFrom({ HA: token }, scratch()), events, "Portal");
     const { gate } = aGate({ approvers: [phone, ...others], emit: events.emit, permission: { "*": "ask" } });
     return yield* Effect.forEach(requests, ([surface, subject]) => gate.permit({ surface, subject }));
   });
@@ -29,7 +29,7 @@ describe("a question on the phone", () => {
     using server = startHomeAssistant(tapping("Once"));
     expect(await ask(server, [PAGE])).toEqual([{ allowed: true, by: "you on your phone" }]);
     const [sent] = server.notifications;
-    expect(sent.message).toContain("https://example.org/a");
+    expect(sent.message).toContain("Game: Portal\nExactly: https://example.org/a");
     expect(sent.data.actions.map((action) => action.title)).toEqual(["Once", "Always, for this run", "Reject"]);
     expect(server.cleared).toEqual([sent.data.tag]);
     expect(server.statesOf("sensor.funfa_state")).toEqual(["working", "waiting_permission", "working", "idle"]);

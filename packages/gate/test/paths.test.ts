@@ -101,7 +101,7 @@ describe("under allow-everything", () => {
     ~/.steam/steam.pipe ~/.local/share/Steam/config/config.vdf ~/.local/share/Steam/steamapps/appmanifest_10.acf
     ~/.local/share/Steam/steamapps/common/Proton/proton ~/.local/share/Steam/steamapps/compatdata/10/version
     ~/Other/compatibilitytools.d/GE/a ~/Other/steamapps/a ~/Games/other/user.reg /prefix /prefix/user.reg /prefix/USER.REG
-    /prefix/any.reg /prefix/dosdevices/d: /prefix/DosDevices/e: /prefix/.update-timestamp /prefix/winetricks.log`
+    mods/.git/config /prefix/any.reg /prefix/dosdevices/d: /prefix/DosDevices/e: /prefix/.update-timestamp /prefix/winetricks.log`
       .split(/\s+/)
       .concat("/prefix/drive_c/ProgramData/Microsoft/Windows/Start Menu/Programs/StartUp/a", "/prefix/user\u200d.reg"),
   )("%s stays closed", (path) => {

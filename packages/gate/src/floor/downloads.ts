@@ -42,10 +42,3 @@ export function checkDownload(text: string, redirectedFrom: string | null, added
     'If you trust its publisher, add it under "downloads" in the configuration.',
   );
 }
-
-const URL_START = /[a-z0-9]:\/\//i;
-
-export function checkArgv(argv: readonly string[]): void {
-  if (argv.some((word) => URL_START.test(word)))
-    throw refusal("A command has no network, so it may not hold a web address. Use a download step.");
-}

@@ -4,13 +4,12 @@ import { explain } from "@funfa/plan/error";
 import { isTooWide } from "@funfa/plan/game-folder";
 import { expandHome, isWithin, type Places } from "@funfa/plan/places";
 import { userFolders } from "@funfa/plan/user-folders";
+import { checkPath } from "@funfa/plan/validate-files";
 import { foldCase } from "../fold-case.ts";
 import type { GateOptions, Territory } from "../gate.ts";
 import { realPath, realPathOrSame } from "../real-path.ts";
 import { isSystemPath, launcherPlaces, neverWritable, prefixPlaces, protectedByName } from "./protected-places.ts";
-import { refusal } from "./refusal.ts";
-
-const LONGEST_PATH = 4096;
+import { refusal, refuseFor } from "./refusal.ts";
 
 /** Where a path that a plan supplied leads. */
 export interface Landing {
@@ -33,9 +32,7 @@ export interface PathFloor {
 type Zones = Pick<Territory, "folder" | "prefix">;
 
 function absolute(path: string, home: string, { folder, prefix }: Zones): string {
-  if (!path || path.includes("\0")) throw refusal("A path may not be empty or hold a NUL character.");
-  if (path.length > LONGEST_PATH) throw refusal(`A path may hold at most ${LONGEST_PATH} characters.`);
-  if (path.split(/[/\\]/).includes("..")) throw refusal(`${path} holds "..", which a plan's path may not.`);
+  refuseFor(checkPath(path));
   const typed = resolve("/game", expandHome(path, home));
   if (isWithin(typed, "/game")) {
     if (!folder) throw refusal(`${path} would be in the game's folder, and funfa knows of none for this game.`);

@@ -85,7 +85,7 @@ export function protectedByName(real: string): string | null {
   const folded = `${foldCase(real)}/`;
   if (folded.includes("/dosdevices/")) return BOOKKEEPING;
   if (foldCase(basename(real)).endsWith(".reg") && existsSync(join(dirname(real), "drive_c"))) return BOOKKEEPING;
-  if (folded.includes("/start menu/programs/startup/")) return "what starts by itself";
+  if (folded.includes("/start menu/programs/startup/") || folded.includes("/.git/")) return "what starts by itself";
   if (folded.includes("/.ssh/")) return "your keys";
   return folded.includes("/compatibilitytools.d/") ? "Proton's own files" : null;
 }

@@ -13,6 +13,7 @@ export const connectHomeAssistant = Effect.fnUntraced(function* (
   config: HomeAssistantConfig,
   places: Places,
   events: Events,
+  game?: string,
 ): Effect.fn.Return<Approver, never, Scope.Scope> {
   const token = readToken(config, places);
   if (typeof token !== "string") return { ask: () => Effect.fail(token) };
@@ -20,5 +21,7 @@ export const connectHomeAssistant = Effect.fnUntraced(function* (
   const scrub = makeScrubber({ home: places.home, accounts: [], secrets: [token, ...secretsIn(places.env)] });
   const phone = { config, token, scrub };
   yield* followWithSensors(phone, events);
-  return { ask: (question) => askPhone(phone, question) };
+  // A phone shows nothing of the run around the question.
+  const about = game ? [{ label: "Game", value: game }] : [];
+  return { ask: (question) => askPhone(phone, { ...question, facts: [...about, ...question.facts] }) };
 });

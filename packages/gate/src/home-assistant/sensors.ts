@@ -22,7 +22,9 @@ export const followWithSensors = Effect.fnUntraced(function* (
       method: "POST",
       headers: { authorization: `Bearer ${token}`, "content-type": "application/json" },
       body: JSON.stringify({ state, attributes }),
+      // Either would hand the token to someone else.
       redirect: "error",
+      proxy: false,
       signal: AbortSignal.any([stop.signal, AbortSignal.timeout(POST_MS)]),
     });
     // Home Assistant may ban an address that keeps presenting a bad token.
