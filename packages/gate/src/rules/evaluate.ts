@@ -18,7 +18,7 @@ export const strictest = (first: Judgement, ...others: Judgement[]): Judgement =
     first,
   );
 
-export const judgementOf = ({ surface, pattern, action, source, reason }: PermissionRule): Judgement => ({
+const judgementOf = ({ surface, pattern, action, source, reason }: PermissionRule): Judgement => ({
   action,
   rule: `${surface} ${JSON.stringify(pattern)}: ${action}`,
   source,
