@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import type { Judgement } from "@funfa/gate/gate";
+import { SURFACES } from "@funfa/gate/surfaces";
 import { checkFloor } from "@funfa/plan/launch-options/floor";
 import { expandHome } from "@funfa/plan/places";
 import type { Session } from "./session.ts";
@@ -16,6 +17,8 @@ export function checkPermission(
   session: Session,
   { surface, subject, headless, defaults, gameDir }: PermissionQuery,
 ): Judgement {
+  if (!SURFACES.includes(surface))
+    session.notice(`"${surface}" is none of funfa's surfaces, so only a plugin's tool could have it.`);
   // The validator holds this line of the floor, and every plan meets it before the gate.
   const [reason] = surface === "set_launch_options" ? checkFloor(subject, "", session.machine().programs) : [];
   if (reason) return { action: "deny", rule: "floor", source: "floor", reason };

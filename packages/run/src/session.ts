@@ -1,3 +1,4 @@
+import { refuseForeignHome } from "@funfa/apply/disk/guards";
 import type { Approver } from "@funfa/gate/approver";
 import type { Gate } from "@funfa/gate/gate";
 import { homeAssistantSecrets } from "@funfa/gate/home-assistant/token";
@@ -91,10 +92,12 @@ export const openSession = Effect.fnUntraced(function* (invocation: Invocation):
     openWeb({ places, gate, offline, sourcesSeconds: config.sourcesSeconds, emit });
 
   const gateFor = Effect.fnUntraced(function* (run: string, game: Game | null) {
+    // The gate's review log is the first thing that a run writes.
+    if (!invocation.dryRun) refuseForeignHome(places);
     const approvers: Approver[] = player ? [config.permission.length > 0 ? player : withoutAlways(player)] : [];
     if (config.homeAssistant) {
       const { connectHomeAssistant } = yield* Effect.promise(() => import("@funfa/gate/home-assistant/connect"));
-      approvers.push(yield* connectHomeAssistant(config.homeAssistant, places, events));
+      approvers.push(yield* connectHomeAssistant(config.homeAssistant, places, events, game?.name));
     }
     return gateWith({ run, game, approvers });
   });

@@ -1,10 +1,10 @@
 import type { Game } from "@funfa/plan/game";
 import { asVariable, parseLaunchOptions } from "@funfa/plan/launch-options/parse";
 import type { Machine } from "@funfa/plan/machine";
-import { programState } from "@funfa/probe/machine";
+import { drivesWith, programState } from "@funfa/probe/machine";
 import type { Session } from "./session.ts";
 
-/** The machine, also knowing whether each wrapper in these games' launch options exists. */
+/** The machine, also knowing whether each wrapper in these games' launch options exists, and the drives they lie on. */
 export function machineFor(session: Session, games: readonly Game[]): Machine {
   const machine = session.machine();
   const programs = new Map(Object.entries(machine.programs));
@@ -19,5 +19,8 @@ export function machineFor(session: Session, games: readonly Game[]): Machine {
       else if (!value.startsWith(".")) missing.add(value);
     }
   }
-  return { ...machine, programs: Object.fromEntries(programs) };
+  // Across a whole Steam library, the libraries' drives stand for their games'.
+  const placed = games.length === 1 ? games : games.filter(({ launcher }) => launcher !== "steam");
+  const folders = placed.flatMap(({ folder, prefix }) => [folder ?? [], prefix ?? []].flat());
+  return { ...machine, programs: Object.fromEntries(programs), drives: drivesWith(session.places, machine, folders) };
 }
