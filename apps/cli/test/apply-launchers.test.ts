@@ -22,6 +22,15 @@ test("a Heroic game's settings, files and prefix come back byte for byte", async
   expect(state()).toEqual(before);
 });
 
+test("a settings file that funfa had to create goes again, with its folder", async () => {
+  const it = applying();
+  const { root } = heroicHome({ home: it.steam.home, games: [{ appName: "Owl", name: "Owl Game", settings: false }] });
+  const before = treeState(root);
+  expect((await it.resume(it.planFile([OPTIONS], "heroic:Owl"))).statuses).toEqual(["applied"]);
+  await it.undo();
+  expect(treeState(root)).toEqual(before);
+});
+
 test("a prefix that two games share is not reset", async () => {
   const it = applying();
   const settings = { winePrefix: join(it.steam.home, "Games/Heroic/Prefixes/Owl Game") };

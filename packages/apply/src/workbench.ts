@@ -1,4 +1,3 @@
-import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { realPath } from "@funfa/gate/real-path";
 import { replaceFile } from "@funfa/gate/replace-file";
@@ -7,6 +6,7 @@ import { explain, FunfaError } from "@funfa/plan/error";
 import type { Game } from "@funfa/plan/game";
 import { Effect, Scope } from "effect";
 import type { Workshop } from "./applier.ts";
+import { makeParents } from "./commit.ts";
 import { statOf } from "./disk/entry.ts";
 import { flush } from "./disk/flush.ts";
 import { needSpace, refuseForeign } from "./disk/guards.ts";
@@ -78,7 +78,7 @@ export const openWorkbench = Effect.fnUntraced(function* (
         for (const place of [path, journal.folder]) needSpace(place, bytes.length);
       }
       if (old) flush([stores.backUp(path, old.mtimeMs)]);
-      mkdirSync(dirname(path), { recursive: true });
+      makeParents(workbench, path);
       journal.write([{ type: "replacing", folder: dirname(path) }]);
       replaceFile(path, bytes);
     } catch (cause) {

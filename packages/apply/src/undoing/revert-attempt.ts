@@ -82,7 +82,12 @@ export const revertAttempt = Effect.fnUntraced(function* (
   attempt: Attempt,
   justMade: boolean,
 ): Effect.fn.Return<UndoOutcome, FunfaError> {
-  const changes = attempt.changes.filter(stands).reverse();
+  // A setting is journalled before the folder that its file needs, and must still go first.
+  const rank = ({ change }: Recorded): number => (change.type === "setting" ? 0 : 1);
+  const changes = attempt.changes
+    .filter(stands)
+    .reverse()
+    .sort((first, second) => rank(first) - rank(second));
   if (changes.length === 0) return summed(attempt.step.title, []);
   const game = workbench.game();
   const paths = changes.flatMap(({ change }) => (change.type === "setting" ? [] : [change.path]));
