@@ -17,8 +17,9 @@ export const likeliestFirst = (a: Diagnosis, b: Diagnosis): number =>
 export function causesOf(facts: Facts, rules: readonly Rule[]): Cause[] {
   const found = rules.flatMap((rule) => consult(rule, facts).map((diagnosis) => ({ rule, diagnosis })));
   const explained = found.flatMap(({ rule, diagnosis }) => (diagnosis.certainty === "high" && rule.explains) || []);
+  const isWell = !found.some(({ diagnosis }) => isProblem(diagnosis));
   const causes = found
-    .filter(({ rule }) => !explained.includes(rule.id))
+    .filter(({ rule }) => !explained.includes(rule.id) && (isWell || !rule.whenAllIsWell))
     .map(({ rule, diagnosis }) => ({ ...diagnosis, id: rule.id }));
   const final = causes.find((cause) => cause.ends);
   return final ? [final] : causes.sort(likeliestFirst);

@@ -1,8 +1,22 @@
 import type { Gpu, Machine, VulkanDriver } from "@funfa/plan/machine";
 
+import { type Facts, isOn } from "./facts.ts";
+
 /** The card that games should draw on. */
-export const mainGpu = ({ gpus }: Machine): Gpu | undefined =>
-  gpus.find((gpu) => !gpu.integrated && gpu.vendor !== "other") ?? gpus.find((gpu) => gpu.vendor !== "other");
+export function mainGpu({ gpus }: Machine): Gpu | undefined {
+  // A card may be switched off to save power, or kept for a virtual machine.
+  const usable = gpus.filter(({ vendor, driver }) => vendor !== "other" && driver !== null && driver !== "vfio-pci");
+  return usable.find((gpu) => !gpu.integrated) ?? usable[0];
+}
+
+/** The game cannot run at all without Vulkan on the main card: it draws with nothing else, and no other card has it. */
+export function dependsOnVulkan(facts: Facts): boolean {
+  const { machine, game } = facts;
+  const hasSpare = machine.gpus.some(
+    (gpu) => gpu !== mainGpu(machine) && driversOf(machine, gpu).some(({ bits }) => bits.includes(64)),
+  );
+  return game.build !== "native" && !isOn(facts, "PROTON_USE_WINED3D") && !hasSpare;
+}
 
 /** Stands in where the machine's cards could not be read, so that advice can still be given. */
 export const SOME_GPU: Gpu = {

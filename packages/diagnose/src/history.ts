@@ -48,7 +48,8 @@ export function triedIn(dossier: Dossier, steps: readonly Step[]): PastFix | und
   return dossier.history.findLast((past) => {
     const done = past.steps.flatMap(effectsOf);
     return (
-      effects.every((effect) => done.includes(effect)) && (!past.undoneAt || launchedSince(dossier, past.appliedAt))
+      effects.every((effect) => done.includes(effect)) &&
+      (!past.undoneAt || past.failed || launchedSince(dossier, past.appliedAt))
     );
   });
 }

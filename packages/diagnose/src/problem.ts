@@ -59,7 +59,9 @@ const START = anyOf(
   "(?:on|at|upon|during|after) (?:start|launch|boot)|immediately|instantly|right away|straight away",
 );
 /** An error message: a failure, though it does not say when. */
-const ERROR = anyOf("error|fail|not (?:found|installed|supported)|unsupported|missing|requires|cant find|cannot find");
+const ERROR = anyOf(
+  "error|fail|not (?:found|installed|supported)|unsupported|missing|require[sd]|cant find|cannot find",
+);
 const FINE =
   /^(?:nothing(?: is wrong)?|none|no problems?|(?:it )?(?:works|runs|is working)(?: (?:fine|well|now)){0,2}|fine|ok)?[.!]?$/;
 

@@ -54,6 +54,8 @@ export interface Rule<Sign extends string = string> {
   cheap?: true;
   /** It has something to say about a game that is not installed. */
   uninstalled?: true;
+  /** It speaks only when no other rule finds a problem. */
+  whenAllIsWell?: true;
   /** `seen` holds, for each group of signs, the lines that show one. */
   check(facts: Facts, seen: Record<Sign, string[]>): Diagnosis | Diagnosis[] | null;
   /** What `doctor` says of the machine, with no game in mind. */

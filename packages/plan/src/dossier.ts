@@ -21,6 +21,8 @@ export interface PastFix {
   /** That run's findings, which say what the fix was for. */
   findings?: Finding[];
   undoneAt: number | null;
+  /** The player has just had it undone because it did not help. */
+  failed?: true;
 }
 
 /** Everything known about one game on this machine. */

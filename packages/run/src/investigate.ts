@@ -29,17 +29,17 @@ const seemsHealthy = (dossier: Dossier, draft: Plan): boolean =>
   draft.verdict !== "blocked" &&
   draft.findings.every((finding) => finding.severity !== "problem");
 
-/** True when the player took back an earlier fix that did not help. */
+/** The run of an earlier fix that did not help, when the player took it back. */
 const offerUndo = Effect.fnUntraced(function* (session: Session, dossier: Dossier) {
   const tried = session.dryRun ? null : didNotHelp(dossier);
-  if (!tried) return false;
+  if (!tried) return null;
   session.notice(`This was tried and did not help: ${tried.steps.map((step) => step.title).join("; ")}.`);
-  if (!(yield* confirm(session.player, "Take it back before trying something else?"))) return false;
+  if (!(yield* confirm(session.player, "Take it back before trying something else?"))) return null;
   const { steps } = yield* undo(session, tried.run, { agreed: true });
   for (const { title, status, detail } of steps) {
     session.notice(status === "undone" ? `Taken back: ${title}` : `Not taken back: ${title}. ${detail ?? ""}`);
   }
-  return true;
+  return tried.run;
 });
 
 /** Gathers the evidence and drafts a plan, asking a player who is there for what the evidence lacks. */
@@ -59,10 +59,12 @@ export const investigate = Effect.fnUntraced(function* (
   if ((yield* offerIndex) || (told && dossier.community.reports)) {
     dossier = { ...dossier, ...(yield* askCommunity(session, dossier)) };
   }
-  if (yield* offerUndo(session, dossier)) {
+  const undone = yield* offerUndo(session, dossier);
+  if (undone) {
     session.launchers.reload();
     const now = installedGame(session.launchers, game.id) ?? game;
     dossier = yield* gatherDossier(session, now, { ...inquiry, problem: dossier.problem });
+    dossier.history = dossier.history.map((past) => (past.run === undone ? { ...past, failed: true } : past));
   }
   return { dossier, draft: validDraft(dossier) };
 });

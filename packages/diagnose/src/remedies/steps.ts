@@ -73,7 +73,12 @@ export const RESET_PREFIX: Fix = [
 export function useTool(facts: Facts, tool: CompatTool | null | undefined, why: string): Step | null {
   if (!tool || (tool.name === facts.tool?.name && facts.game.build !== "native")) return null;
   if (tool.folder === null && tool.family !== "valve") return null;
-  return { kind: "set_proton", tool: tool.name, title: `Run it with ${tool.displayName}`, why };
+  return {
+    kind: "set_proton",
+    tool: tool.name,
+    title: `Run it with ${tool.displayName.replace(/^proton_(.)/, (_, first: string) => `Proton ${first.toUpperCase()}`)}`,
+    why,
+  };
 }
 
 /** GE-Proton of at least this version, downloaded only when none is installed. */

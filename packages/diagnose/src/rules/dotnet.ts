@@ -99,10 +99,14 @@ export const dotnetFramework = rule({
   signs: {
     noMono: ["Wine Mono is not installed", "mscoree.dll not found", "Library mscoree.dll", "Could not load Mono into"],
     fatal: ["FATAL UNHANDLED EXCEPTION"],
+    uncaught: ["Unhandled Exception:"],
+    gaps: ["System.TypeLoadException", "System.MissingMethodException", "System.NotImplementedException"],
     assembly: ["Could not load file or assembly"],
   },
   explains: ["cpu-cores"],
-  check(facts, { noMono, fatal, assembly }) {
+  check(facts, { noMono, uncaught, gaps, assembly, ...seen }) {
+    // Games and mod loaders catch and log such exceptions all the time.
+    const fatal = [...seen.fatal, ...(facts.failing || uncaught.length > 0 ? gaps : [])];
     const newer = [leaveOldProton(facts, NEWER_MONO)];
     const microsofts = [installVerbs(facts, ["dotnet48"], "Microsoft's .NET Framework")];
     if (noMono.length > 0) {
@@ -118,7 +122,8 @@ export const dotnetFramework = rule({
     const ofFramework = assembly.filter((line) =>
       /assembly '?(?:System|Presentation|WindowsBase|Microsoft\.)/.test(line),
     );
-    if (fatal.length + ofFramework.length === 0 && !(facts.failing && assembly.length > 0)) return null;
+    const stopped = facts.failing || uncaught.length > 0;
+    if (fatal.length + ofFramework.length === 0 && !(stopped && assembly.length > 0)) return null;
     const gamesOwn = assembly.length > 0 && ofFramework.length === 0;
     return {
       certainty: fatal.length > 0 || facts.failing ? "high" : "medium",
@@ -135,6 +140,7 @@ export const dotnetFramework = rule({
       fix: /^set_proton proton_10$/,
     },
     { log: ["[ERROR] FATAL UNHANDLED EXCEPTION: System.NotImplementedException"], fix: /^winetricks dotnet48$/ },
+    { log: ["Unhandled Exception:", "System.TypeLoadException: Could not resolve type"], fix: /^winetricks dotnet48$/ },
     { log: ["Could not load file or assembly 'OptionalPlugin, Version=1.0.0.0'"], fix: null, silent: true },
   ],
 });

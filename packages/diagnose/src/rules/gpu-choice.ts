@@ -2,7 +2,7 @@ import { removeVariable } from "@funfa/plan/launch-options/edit";
 import { parseLaunchOptions } from "@funfa/plan/launch-options/parse";
 import type { Gpu } from "@funfa/plan/machine";
 import { type Facts, failure, type Host, isOn } from "../facts.ts";
-import { isSoftware, mainGpu, namesIntegrated } from "../gpus.ts";
+import { dependsOnVulkan, isSoftware, mainGpu, namesIntegrated } from "../gpus.ts";
 import { addedByFunfa } from "../history.ts";
 import { installCommand, kernelArguments, updateDriver } from "../remedies/distribution.ts";
 import { changeOptions, manual, paste, setVariables, withVariables } from "../remedies/steps.ts";
@@ -28,6 +28,8 @@ export const deviceFilter = rule({
     const names = ["DXVK_FILTER_DEVICE_NAME", "DXVK_FILTER_DEVICE_UUID", "VKD3D_FILTER_DEVICE_NAME"].filter(
       facts.variable,
     );
+    // The linter has already taken out a filter for a make of card that is not here.
+    if (names.length === 0 && facts.game.launchOptions.includes("_FILTER_DEVICE_")) return null;
     const alone = filtered.length > 0 && facts.machine.gpus.length < 2;
     const sure = noAdapters.length > 0 || alone;
     if (names.length === 0 ? filtered.length === 0 || !sure : !sure && !facts.reported("start")) return null;
@@ -93,8 +95,8 @@ export const staleRenderer = rule({
 });
 
 function wrongKernelDriver({ machine }: Host): Diagnosis[] {
-  const gpu = mainGpu(machine);
-  const evidence = [`${gpu?.name} runs on the ${gpu?.driver} kernel driver.`];
+  const gpu = machine.gpus.find(({ vendor, driver }) => vendor === "nvidia" && driver === null) ?? mainGpu(machine);
+  const evidence = [`${gpu?.name} has the kernel driver: ${gpu?.driver ?? "none"}.`];
   if (gpu?.driver === "radeon") {
     const words = "radeon.si_support=0 amdgpu.si_support=1 radeon.cik_support=0 amdgpu.cik_support=1";
     const why = "Cards from the HD 7700 on get Vulkan through it. Older ones have none.";
@@ -102,7 +104,7 @@ function wrongKernelDriver({ machine }: Host): Diagnosis[] {
     const message = "Your AMD card runs on the old radeon driver, which has no Vulkan.";
     return [{ certainty: "high", message, evidence, fixes: [[step]] }];
   }
-  if (gpu?.driver !== "nouveau") return [];
+  if (!gpu || (gpu.driver !== "nouveau" && gpu.driver !== null)) return [];
   const packages = new Map([
     ["arch", "nvidia-open-dkms nvidia-utils lib32-nvidia-utils"],
     ["fedora", "akmod-nvidia xorg-x11-drv-nvidia-libs.i686"],
@@ -116,7 +118,12 @@ function wrongKernelDriver({ machine }: Host): Diagnosis[] {
   ];
   const step = manual("Install NVIDIA's own driver", "It runs games several times faster.", ...how);
   return [
-    { certainty: "medium", message: "Your NVIDIA card runs on the slow nouveau driver.", evidence, fixes: [[step]] },
+    {
+      certainty: "medium",
+      message: `Your NVIDIA card ${gpu.driver ? "runs on the slow nouveau driver" : "has no driver, or is switched off"}.`,
+      evidence,
+      fixes: [[step]],
+    },
   ];
 }
 
@@ -125,7 +132,7 @@ export const kernelDriver = rule({
   explains: ["vulkan-missing", "vulkan-32bit", "wrong-gpu"],
   survey: wrongKernelDriver,
   check(facts) {
-    const needsVulkan = facts.game.build !== "native" && !isOn(facts, "PROTON_USE_WINED3D");
+    const needsVulkan = dependsOnVulkan(facts);
     const troubled = facts.failing || facts.reported("slow", "picture");
     return wrongKernelDriver(facts).map((found) =>
       troubled || (needsVulkan && found.certainty === "high") ? found : { ...found, certainty: "hint" },
@@ -193,7 +200,7 @@ export const wrongGpu = rule({
 export const deviceLost = rule({
   id: "device-lost",
   signs: {
-    lost: ["VK_ERROR_DEVICE_LOST", "DXGI_ERROR_DEVICE_REMOVED", "DXGI_ERROR_DEVICE_HUNG", "Device lost", "vr -4."],
+    lost: ["VK_ERROR_DEVICE_LOST", "DXGI_ERROR_DEVICE_REMOVED", "DXGI_ERROR_DEVICE_HUNG", "Device lost", ", vr -4."],
   },
   check(facts, { lost }) {
     if (lost.length === 0) return null;

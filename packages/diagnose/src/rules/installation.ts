@@ -1,6 +1,7 @@
 import { type Facts, failure, usesSteam } from "../facts.ts";
 import { currentProton, manual, RESET_PREFIX, steamLink, useGeProton, useTool, verifyGame } from "../remedies/steps.ts";
 import { rule } from "../rule.ts";
+import { UNUSABLE_PREFIX } from "./storage.ts";
 import { NEED_SIGNS, rootNeeds, WINES_OWN } from "./windows-libraries.ts";
 
 export const unmounted = rule({
@@ -38,7 +39,8 @@ export const gameFiles = rule({
     ];
     if (evidence.length > 0) {
       return {
-        certainty: "high",
+        // A game that starts through its publisher's link may be kept wherever that launcher likes.
+        certainty: setup?.executable?.includes("://") ? "low" : "high",
         message: "Some of the game's files are missing or damaged.",
         evidence,
         fixes: [[verifyGame(facts)]],
@@ -165,13 +167,9 @@ export const brokenPrefix = rule({
   id: "broken-prefix",
   build: "windows",
   signs: {
-    core: [
-      "could not load kernel32.dll",
-      "could not load ntdll",
-      "is a 32-bit installation",
-      "not a valid registry file",
-    ],
+    core: UNUSABLE_PREFIX,
     setup: ["in setup_prefix"],
+    unreadable: ["Prefix has an invalid version"],
     errors: ["Error: [Errno "],
     needs: NEED_SIGNS,
   },
@@ -199,6 +197,8 @@ export const brokenPrefix = rule({
         ? [`The folder was set up by ${prefix.version}, and the game now uses ${tool.displayName}.`]
         : []),
       ...(facts.failing && said ? facts.report : []),
+      // Alone it is harmless: Proton prints it for every version name of another family.
+      ...(facts.failing ? seen.unreadable : []),
       ...seen.setup,
     ];
     if (lines.length + damage.length + suspicions.length === 0) return null;

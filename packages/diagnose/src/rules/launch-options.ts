@@ -39,7 +39,6 @@ function restoreWrapper({ machine, packaging }: Facts, { id, subject }: OptionIs
 export const brokenOptions = rule({
   id: "launch-options-broken",
   cheap: true,
-  explains: ["vulkan-missing"],
   check(facts) {
     const from = facts.game.launchOptions;
     const issues = lintOptions(from, lintContext(facts)).filter(({ severity }) => severity === "problem");
@@ -116,6 +115,7 @@ export const wrapperFails = rule({
       log: ["/bin/sh: line 1: /home/player/tool.sh: Permission denied"],
       logKind: "console",
       options: "~/tool.sh --fast 2 mangohud %command%",
+      arrange: (d) => Object.assign(d.machine.programs, { "~/tool.sh": "ok" }),
       fix: /^set_launch_options mangohud %command%$/,
     },
     {

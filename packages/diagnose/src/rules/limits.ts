@@ -11,8 +11,8 @@ const builtIn = (facts: Facts) => facts.protonBuilds.find((build) => build.name 
 /** Proton's own threshold. */
 const ENOUGH_FILES = 524288;
 
-function fewFiles({ limits, os }: Machine): Diagnosis[] {
-  if (limits.openFiles === null || limits.openFiles >= ENOUGH_FILES) return [];
+function fewFiles({ limits, os }: Machine, limit = limits.openFiles): Diagnosis[] {
+  if (limit === null || limit >= ENOUGH_FILES) return [];
   const setting = `DefaultLimitNOFILE=1024:${ENOUGH_FILES}`;
   const write = (scope: string): string =>
     paste(
@@ -26,7 +26,7 @@ function fewFiles({ limits, os }: Machine): Diagnosis[] {
     {
       certainty: "medium",
       message: "Your system lets a program open too few files at once for Proton.",
-      evidence: [`The limit is ${limits.openFiles}; Proton asks for ${ENOUGH_FILES}.`],
+      evidence: [`The limit is ${limit}; Proton asks for ${ENOUGH_FILES}.`],
       fixes: [
         [manual("Raise the limit on open files", "This helps every game.", ...how, "Then restart the computer.")],
       ],
@@ -37,20 +37,21 @@ function fewFiles({ limits, os }: Machine): Diagnosis[] {
 export const openFiles = rule({
   id: "open-file-limit",
   build: "windows",
-  signs: { exhausted: ["Too many open files"] },
+  signs: { exhausted: ["Too many open files"], warnings: ["Low file descriptor limit"] },
   explains: ["broken-prefix", "steam-runtime"],
   survey: ({ machine }) => fewFiles(machine),
-  check(facts, { exhausted }) {
-    const [low] = fewFiles(facts.machine);
-    const warned = facts.freshLogs.flatMap(({ header }) =>
-      header.WARNING?.includes("descriptor") ? header.WARNING : [],
+  check(facts, { exhausted, warnings }) {
+    // Proton's warning gives the limit that the game really had, which may differ from this terminal's.
+    const warned = [...warnings, ...facts.freshLogs.flatMap(({ header }) => header.WARNING ?? [])].filter((line) =>
+      line.includes("descriptor"),
     );
+    const [low] = fewFiles(facts.machine, Number(/limit: (\d{1,9})/.exec(warned.join())?.[1]) || undefined);
     const why = "The game then keeps far fewer files open. It needs no password.";
     const esyncIsOff = builtIn(facts)?.flags.includes("noesync");
     const noEsync = esyncIsOff
       ? null
       : setVariables(facts, { PROTON_NO_ESYNC: "1" }, "Turn esync off for this game", why);
-    if (exhausted.length === 0 && !(low && facts.failing && noEsync)) return null;
+    if (exhausted.length === 0 && !(low && (facts.failing || warned.length > 0) && noEsync)) return null;
     return {
       certainty: exhausted.length > 0 ? "high" : "medium",
       message: low?.message ?? "The game opens ever more files through Proton's esync, until none are left.",
@@ -105,7 +106,7 @@ export const cpuCores = rule({
         d.machine.cpu.threads = 32;
         d.folder.programs[0]?.imports.push("d3d12.dll");
       },
-      fix: /^set_launch_options PROTON_LOG=1 %command%$/,
+      fix: /^set_launch_options PROTON_LOG=1 %command%\n/,
       silent: true,
     },
     {
@@ -115,7 +116,7 @@ export const cpuCores = rule({
         d.machine.cpu.threads = 32;
         d.protonBuilds.push({ name: "proton_10", variables: null, flags: [], cpuLimit: 16 });
       },
-      fix: /^set_launch_options PROTON_LOG=1 %command%$/,
+      fix: /^set_launch_options PROTON_LOG=1 %command%\n/,
       silent: true,
     },
   ],

@@ -62,15 +62,16 @@ export const modOverride = rule({
   check(facts) {
     const { folder } = facts;
     const idle = folder?.proxyDlls.filter(({ name }) => LOADER_NAMES.test(name) && !isOverridden(facts, name)) ?? [];
-    const wanted = facts.reported("mods") || /ultra ?wide|patch/.test(facts.words);
+    const wanted = facts.reported("mods") || /ultra ?wide|wide ?screen|patch/.test(facts.words);
+    const likely = wanted || facts.reported("other");
     const safe = idle.filter((dll) => !isXinput(dll));
     // Many games ship Microsoft's own xinput, so it counts only when it is the one candidate.
     const hasOther = folder?.proxyDlls.some((dll) => LOADER_NAMES.test(dll.name) && !isXinput(dll));
     const chosen = safe.length > 0 || hasOther ? safe : idle;
     const [first] = chosen;
-    if (!first || !(wanted || folder?.modLoaders.length)) return null;
+    if (!first || !(likely || folder?.modLoaders.length)) return null;
     return {
-      certainty: wanted ? "high" : "hint",
+      certainty: wanted ? "high" : likely ? "medium" : "hint",
       message: `A mod loader lies beside the game, and Proton ${wanted ? "ignores" : "may ignore"} it until told to load it.`,
       evidence: [...chosen, ...(folder?.modLoaders ?? [])].map(({ path }) => `The game's folder holds ${path}.`),
       fixes: [

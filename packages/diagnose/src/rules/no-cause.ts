@@ -69,6 +69,7 @@ export const unknownCause = rule({
 
 export const loggingLeftOn = rule({
   id: "logging-on",
+  whenAllIsWell: true,
   build: "windows",
   check(facts) {
     const quiet = removeVariable(facts.options, "PROTON_LOG");

@@ -49,17 +49,25 @@ const foreign = (drive: Drive | undefined): Diagnosis => ({
   fixes: [[MOVE]],
 });
 
+export const UNUSABLE_PREFIX = [
+  "could not load kernel32.dll",
+  "could not load ntdll",
+  "is a 32-bit installation",
+  "not a valid registry file",
+];
+
 export const filesystem = rule({
   id: "filesystem",
   build: "windows",
-  signs: { errors: ["Error: [Errno "] },
+  signs: { errors: ["Error: [Errno "], unusable: UNUSABLE_PREFIX },
   explains: ["broken-prefix", "steam-runtime"],
   survey: ({ machine }) => machine.drives.filter(isForeign).map(foreign),
-  check(facts, { errors }) {
+  check(facts, { errors, unusable }) {
     const drive = [prefixDrive(facts), driveOf(facts.machine, facts.tool?.folder)].find((one) => one && isForeign(one));
     const unlinkable = /\[Errno (?:22\].*(?:drive_c|dosdevices)|1\].* -> |38\]|95\])/;
     const lines = errors.filter((line) => unlinkable.test(line) || (drive && !/\[Errno (?:28|30|122)\]/.test(line)));
-    if (!drive && lines.length === 0) return null;
+    if (drive) lines.push(...unusable);
+    else if (lines.length === 0) return null;
     const found = foreign(drive);
     const stopped = facts.freshLogs.some((log) => log.headerOnly) || Boolean(facts.prefix?.damage.length);
     const sure = lines.length > 0 || stopped || found.certainty === "high";
@@ -72,6 +80,11 @@ export const filesystem = rule({
   examples: [
     { log: ["OSError: [Errno 22] Invalid argument: '../drive_c' -> '/mnt/pfx//dosdevices/c:'"], fix: /ext4 or btrfs/ },
     { arrange: (d) => Object.assign(d.machine.drives[0] ?? {}, { filesystem: "exfat" }), fix: /ext4 or btrfs/ },
+    {
+      log: ["wine: could not load kernel32.dll"],
+      arrange: (d) => Object.assign(d.machine.drives[0] ?? {}, { filesystem: "fuseblk" }),
+      fix: /ext4 or btrfs/,
+    },
     { arrange: (d) => Object.assign(d.machine.drives[0] ?? {}, { filesystem: "ntfs3" }), fix: null },
   ],
 });

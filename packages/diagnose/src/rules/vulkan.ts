@@ -2,7 +2,7 @@ import { removeVariable } from "@funfa/plan/launch-options/edit";
 import { variableValue } from "@funfa/plan/launch-options/parse";
 import type { Gpu } from "@funfa/plan/machine";
 import { type Facts, failure, type Host, isOn } from "../facts.ts";
-import { driversOf, isPastUpdates, isSoftware, mainGpu, SOME_GPU, vulkanMinor } from "../gpus.ts";
+import { dependsOnVulkan, driversOf, isPastUpdates, isSoftware, mainGpu, SOME_GPU, vulkanMinor } from "../gpus.ts";
 import { installVulkan, unsetVariable, updateDriver } from "../remedies/distribution.ts";
 import { changeOptions, setVariables, useTool, valveBuild } from "../remedies/steps.ts";
 import { type Diagnosis, rule } from "../rule.ts";
@@ -23,17 +23,20 @@ const SIGNS = {
   noAdapters: ["No adapters found"],
   devices: ["Device name:", "info:    Device : ", "Found device: ", " adapter: "],
   builds: ["Build: x86 "],
+  passedOver: ["Skipping: Software driver"],
 };
 
 type Seen = Record<keyof typeof SIGNS, string[]>;
 
 /** The lines that show that no real graphics card could be reached through Vulkan. */
-function noVulkan({ noInstance, noAdapters, devices }: Seen): string[] {
+function noVulkan({ game }: Facts, { noInstance, noAdapters, devices, passedOver }: Seen): string[] {
   const failed = noInstance.filter((line) => !line.includes("wine_vkCreateInstance") || /res=-|Failed/.test(line));
   if (devices.some((line) => !isSoftware(line))) return [];
   // DXVK skips the software device only when there is a real one.
-  const used = devices.filter((line) => !line.includes("Skipping"));
-  return [...failed, ...noAdapters, ...used];
+  const used = devices.filter(
+    (line) => !line.includes("Skipping") && !(line.includes("Found") && passedOver.length > 0),
+  );
+  return [...failed, ...(game.launchOptions.includes("_FILTER_DEVICE_") ? [] : noAdapters), ...used];
 }
 
 /** The word sizes for which the card has no driver or no loader. A Flatpak does not use the system's. */
@@ -79,7 +82,7 @@ export const vulkanDriverList = rule({
   explains: ["vulkan-missing", "vulkan-32bit"],
   survey: staleLists,
   check(facts, seen) {
-    const lines = noVulkan(seen);
+    const lines = noVulkan(facts, seen);
     const name = DRIVER_LISTS.find((list) => facts.variable(list));
     if (!name) return null;
     const diagnosis = staleList({ name, value: facts.variable(name) ?? "" });
@@ -117,22 +120,25 @@ export const vulkanMissing = rule({
   },
   check(facts, seen) {
     const gpu = mainGpu(facts.machine) ?? SOME_GPU;
-    const [lines, missing] = [noVulkan(seen), missingBits(facts, gpu)];
+    const [lines, missing] = [noVulkan(facts, seen), missingBits(facts, gpu)];
     if (missing.includes(64)) {
       const found = absent(facts, gpu, 64);
-      const needed = facts.game.build !== "native" && !isOn(facts, "PROTON_USE_WINED3D");
+      const needed = dependsOnVulkan(facts);
       const certainty = needed || lines.length > 0 ? "high" : facts.problem ? "medium" : "hint";
       return { ...found, certainty, evidence: [...found.evidence, ...lines] };
     }
-    if (lines.length === 0 || missing.includes(32)) return null;
-    const message = lines.some(isSoftware)
+    // A log in which only the software device appears, even as skipped, is worth a guess when the player has trouble.
+    const onlySoftware = seen.devices.every(isSoftware) && facts.reported("start", "slow") ? seen.devices : [];
+    const evidence = lines.length > 0 ? lines : onlySoftware;
+    if (evidence.length === 0 || missing.includes(32)) return null;
+    const message = evidence.some(isSoftware)
       ? "The game finds no graphics card, only the processor's slow stand-in for one, so the Vulkan driver is broken."
       : "The game cannot start Vulkan, which Proton draws games with.";
     const only32 = facts.is32Bit || seen.builds.length > 0;
     return {
-      certainty: "high",
+      certainty: lines.length > 0 ? "high" : "low",
       message,
-      evidence: lines,
+      evidence,
       fixes: [[installVulkan(facts, gpu, { only32, again: true })]],
     };
   },
@@ -179,7 +185,7 @@ export const vulkan32Bit = rule({
   check(facts, seen) {
     const gpu = mainGpu(facts.machine);
     if (!gpu || missingBits(facts, gpu).join() !== "32") return null;
-    const [lines, found] = [noVulkan(seen), absent(facts, gpu, 32)];
+    const [lines, found] = [noVulkan(facts, seen), absent(facts, gpu, 32)];
     const small = facts.game.build === "native" ? undefined : facts.folder?.programs.find(({ bits }) => bits === 32);
     const troubled = facts.failing || facts.reported("slow", "picture");
     const sure = lines.length > 0 || (facts.is32Bit && troubled);

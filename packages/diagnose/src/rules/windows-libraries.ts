@@ -74,6 +74,17 @@ export function rootNeeds(lines: readonly string[]): Need[] {
 const verbsFor = (packages: Package[], dll: string, facts: Facts): string[] =>
   packages.find(([pattern]) => pattern.test(dll))?.[1](dll, facts) ?? [];
 
+/** The DLLs behind an error message that the player quotes. */
+function dllsNamedIn(words: string): string[] {
+  const year = /visual c\+\+(?: (20\d\d))?/.exec(words);
+  const series = [...VC_YEARS].find(([, released]) => String(released) === year?.[1])?.[0] ?? "140";
+  return [
+    ...[...words.matchAll(/\b([\w-]{1,40})\.dll/g)].map(([, dll = ""]) => dll),
+    ...(year && !words.includes("runtime library") ? [`msvcp${series}`] : []),
+    ...(words.includes("physx") ? ["physxloader"] : []),
+  ];
+}
+
 /** Wine has no copy of these, so a program that imports one cannot start until it is installed. */
 const NOT_IN_WINE = /^(?:mfc|physxloader|msvbvm)/;
 
@@ -81,11 +92,7 @@ function missingPackage(facts: Facts, lines: string[], packages: Package[], what
   const known = ({ dll }: Need): boolean => verbsFor(packages, dll, facts).length > 0;
   // Every manifest of the Visual C++ 2005 and 2008 era gives the assembly line, found or not.
   const logged = rootNeeds(lines).filter((need) => facts.failing || !need.line.includes("dependent assembly"));
-  const quoted = [...facts.words.matchAll(/\b([\w-]{1,40})\.dll/g)].map(([, dll = ""]) => ({
-    dll,
-    by: "",
-    line: facts.report.join(""),
-  }));
+  const quoted = dllsNamedIn(facts.words).map((dll) => ({ dll, by: "", line: facts.report.join("") }));
   const imported = facts.failing && !hasProtonLog(facts) ? facts.imports : [];
   const absent = imported
     .filter((dll) => NOT_IN_WINE.test(dll) && !facts.folder?.dlls.includes(dll))
@@ -123,6 +130,7 @@ export const visualC = rule({
     { log: [notFound("MSVCR71.dll"), notFound("vcomp120.dll")], fix: /^winetricks vcrun2003 vcrun2013$/ },
     { log: [notFound("VCRUNTIME140_1.dll")], fix: /^winetricks vcrun2022$/ },
     { log: ["wine: Call from 7BC3 to unimplemented function msvcp110.dll.?f@@YAXXZ, aborting"], fix: /vcrun2012$/ },
+    { problem: "a component is required: Microsoft Visual C++ Runtime", fix: /^winetricks vcrun2022$/ },
     { problem: "says MSVCP100.dll was not found", fix: /^winetricks vcrun2010$/ },
     {
       problem: "does not start",
@@ -159,11 +167,7 @@ export const physX = rule({
   build: "windows",
   signs: { needs: NEED_SIGNS },
   explains: ["cpu-cores"],
-  check(facts, { needs }) {
-    const named = /physx/.test(facts.words) ? ["unimplemented function PhysXLoader.dll"] : [];
-    const found = missingPackage(facts, [...needs, ...named], PHYSX, "NVIDIA's PhysX");
-    return found && named.length > 0 ? { ...found, evidence: [...needs, ...facts.report] } : found;
-  },
+  check: (facts, { needs }) => missingPackage(facts, needs, PHYSX, "NVIDIA's PhysX"),
   examples: [
     { log: [notFound("PhysXLoader.dll")], fix: /^winetricks physx$/ },
     { problem: "error: failed to initialize PhysX", fix: /^winetricks physx$/ },
