@@ -13,6 +13,10 @@ export function attempt<T>(read: () => T): NonNullable<T> | null {
 
 export const statOf = (path: string): Stats | null => attempt(() => statSync(path, { throwIfNoEntry: false }));
 
+/** True only when the system says so: a file behind a folder that cannot be read may well be there. */
+export const isAbsent = (path: string): boolean =>
+  attempt(() => statSync(path, { throwIfNoEntry: false }) === undefined) ?? false;
+
 export const entriesOf = (folder: string): Dirent[] =>
   attempt(() => readdirSync(folder, { withFileTypes: true }))?.sort((a, b) => (a.name < b.name ? -1 : 1)) ?? [];
 

@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import type { Config } from "@funfa/plan/config";
 import type { Machine } from "@funfa/plan/machine";
 import type { Places } from "@funfa/plan/places";
+import { isAbsent } from "./files.ts";
 import { readControllers } from "./machine/controllers.ts";
 import { readDevice } from "./machine/device.ts";
 import { readScreens } from "./machine/displays.ts";
@@ -13,13 +14,18 @@ import { readOs } from "./machine/os.ts";
 import { type ProgramState, programFinder, readPrograms } from "./machine/programs.ts";
 import { readCpu, readLimits, readMemory } from "./machine/resources.ts";
 import { chosenSession, readEnvironment, usualSession } from "./machine/session.ts";
-import { isSystemPath } from "./machine/system-files.ts";
+import { isSystemPath, type SystemFiles } from "./machine/system-files.ts";
 import { readVulkan } from "./machine/vulkan.ts";
 
 interface MachineOptions {
   /** Libraries and other folders whose drives matter. */
   folders: string[];
   playsIn?: Config["playsIn"];
+}
+
+function isMissing(files: SystemFiles, path: string): boolean {
+  const real = files.locate(path);
+  return real === null || isAbsent(real);
 }
 
 function fromFiles({ files, faked }: Hardware, places: Places, folders: string[]): Machine {
@@ -40,7 +46,7 @@ function fromFiles({ files, faked }: Hardware, places: Places, folders: string[]
     session: usualSession(files, places.env, { bootsIntoSteam, device }),
     displays: screens.map((screen) => screen.display),
     controllers: readControllers(files),
-    environment: readEnvironment(places.env, (path) => !files.stat(path)),
+    environment: readEnvironment(places.env, (path) => isMissing(files, path)),
   };
 }
 
@@ -53,7 +59,7 @@ function describe(hardware: Hardware, places: Places, folders: string[]): Machin
   return {
     ...machine,
     programs: { ...machine.programs, ...readPrograms(files, places) },
-    environment: readEnvironment(places.env, (path) => !isSystemPath(path) && !files.stat(path)),
+    environment: readEnvironment(places.env, (path) => !isSystemPath(path) && isMissing(files, path)),
   };
 }
 
@@ -61,6 +67,14 @@ function describe(hardware: Hardware, places: Places, folders: string[]): Machin
 export function readMachine(places: Places, { folders, playsIn }: MachineOptions): Machine {
   const machine = describe(chooseHardware(places), places, folders);
   return { ...machine, session: chosenSession(machine.session, playsIn, places.env) };
+}
+
+/** The machine's drives, with those that hold `folders` too: a game or its prefix can lie outside every library. */
+export function drivesWith(places: Places, { drives }: Machine, folders: string[]): Machine["drives"] {
+  const { files, described } = chooseHardware(places);
+  return described
+    ? placeFolders(drives, folders)
+    : readDrives(files, [...drives.flatMap(({ holds }) => holds), ...folders]);
 }
 
 /** The state of a wrapper that launch options name; null when it is missing. A relative path starts at `gameFolder`. */

@@ -103,6 +103,14 @@ describe("console-linux.txt", () => {
     expect(errorsIn(await readOne("console", content.replaceAll("\n", "\r\n")))).toEqual(wanted);
   });
 
+  test("a long launch is kept whole, amid much else", async () => {
+    const noise = "some chatter\n".repeat(20_000);
+    const launch = at("10:00:00", ...begins(OURS), error("early")) + noise;
+    const later = at("10:00:00", `Adding process 2 for gameID ${OURS}`) + noise + at("10:00:00", error("late"));
+    const content = at("09:00:00", ...begins(OURS), error("old"), ends(OURS)) + noise + launch + later;
+    expect(errorsIn(await readOne("console", content))).toEqual(["early", "late"]);
+  });
+
   test("is dated by the launch, not by the file", async () => {
     const content = at("10:00:00", ...begins(OURS)) + at("10:30:00", ends(OURS)) + at("18:00:00", ...begins(OTHER));
     expect((await readOne("console", content)).modified).toBe(new Date(2026, 2, 1, 10, 30, 0, 999).getTime());

@@ -2,10 +2,19 @@ import { realpathSync } from "node:fs";
 import { dirname, isAbsolute, join, relative } from "node:path";
 import type { GameFolder } from "@funfa/plan/evidence";
 import { isWithin } from "@funfa/plan/places";
-import { attempt, findIgnoringCase, statOf, withFile } from "../files.ts";
+import { attempt, findIgnoringCase, isAbsent, statOf, withFile } from "../files.ts";
 import { type ProgramFacts, readProgramFile } from "../program-file.ts";
 import { settingsFilesAmong } from "./settings-files.ts";
-import { ANTI_CHEATS, DENUVO_FILE, DENUVO_SECTIONS, ENGINES, MOD_LOADERS, PROXY_DLL } from "./telltale-files.ts";
+import {
+  ANTI_CHEATS,
+  ANY_TELLTALE,
+  DENUVO_FILE,
+  DENUVO_SECTIONS,
+  ENGINES,
+  MOD_LOADERS,
+  PROXY_DLL,
+  SOUND_CODEC,
+} from "./telltale-files.ts";
 import { type Entry, walk } from "./walk.ts";
 
 const MOST_PROGRAMS = 32;
@@ -30,9 +39,10 @@ function sightings<T>(entries: Entry[], table: [T, RegExp][]): { name: T; path: 
 /** `path` is null where the launcher names a URL, or a program outside the folder. */
 function findExecutable(folder: string, executable: string | null): { path: string | null; missing: boolean } {
   if (!executable || !isAbsolute(executable)) return { path: null, missing: false };
-  if (!isWithin(executable, folder)) return { path: null, missing: !findIgnoringCase("/", executable.slice(1)) };
-  const path = findIgnoringCase(folder, relative(folder, executable));
-  return { path, missing: path === null };
+  const isInside = isWithin(executable, folder);
+  const base = isInside ? folder : "/";
+  const path = findIgnoringCase(base, relative(base, executable));
+  return { path: isInside ? path : null, missing: path === null && isAbsent(executable) };
 }
 
 /** Null when the folder is not there. */
@@ -48,6 +58,8 @@ export function readGameFolder(folder: string, executable: string | null): GameF
     visit: ({ name }) => (SKIPPED_FOLDER.test(name) ? "never" : CODE_FOLDER.test(name) ? "first" : "later"),
   });
   const files = entries.filter((entry) => entry.type !== "folder");
+
+  const telling = entries.filter(({ name }) => ANY_TELLTALE.test(name) && !SOUND_CODEC.test(name));
 
   const isLikelyMain = ({ name }: Entry): number => Number(/_loader\.exe$|-shipping\.exe$/.test(name));
   const others = files
@@ -69,22 +81,18 @@ export function readGameFolder(folder: string, executable: string | null): GameF
   return {
     programs: programs.map(({ sections: _, ...program }) => program),
     executableMissing: started.missing,
-    engine: ENGINES.find(([, pattern]) => named(entries, pattern))?.[0] ?? null,
-    antiCheat: sightings(entries, ANTI_CHEATS),
+    engine: ENGINES.find(([, pattern]) => named(telling, pattern))?.[0] ?? null,
+    antiCheat: sightings(telling, ANTI_CHEATS),
     proxyDlls: beside
       .filter(({ name }) => PROXY_DLL.test(name))
       .map(({ name, path }) => ({ name: name.slice(0, -4), path })),
-    // Miles Sound System's codecs, which many old games ship, are .asi files too.
-    modLoaders: sightings(
-      entries.filter(({ name }) => !/^(mss|bink).*\.asi$/.test(name)),
-      MOD_LOADERS,
-    ),
+    modLoaders: sightings(telling, MOD_LOADERS),
     dlls: [...new Set(files.map(({ name }) => name).filter((name) => name.endsWith(".dll")))].slice(0, MOST_DLLS),
     settingsFiles: settingsFilesAmong(folder, files),
     looseLibraries: beside
       .filter(({ name }) => !imported.has(name) && !PROXY_DLL.test(name))
       .slice(0, MOST_LOOSE_LIBRARIES)
       .map(({ path }) => path),
-    denuvo: protectedProgram?.path ?? named(files, DENUVO_FILE)?.path ?? null,
+    denuvo: protectedProgram?.path ?? named(telling, DENUVO_FILE)?.path ?? null,
   };
 }

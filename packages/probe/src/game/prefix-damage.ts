@@ -1,21 +1,22 @@
 import { lstatSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import type { Packaging } from "@funfa/plan/game";
-import { attempt, findIgnoringCase, readText, statOf } from "../files.ts";
+import { attempt, findIgnoringCase, isAbsent, readText, statOf } from "../files.ts";
 
 const SYSTEM_FOLDER = "drive_c/windows/system32";
 
 /** Proton links Windows' libraries to its own, by the path that it had inside Steam's container or sandbox. */
 function isBrokenLink(path: string, packaging: Packaging): boolean {
   const target = attempt(() => readlinkSync(path));
-  return target !== null && packaging === "native" && !/^\/(run\/host|app)\//.test(target) && !statOf(path);
+  return target !== null && packaging === "native" && !/^\/(run\/host|app)\//.test(target) && isAbsent(path);
 }
 
 function windowsDamage(pfx: string, packaging: Packaging): string[] {
   const system = findIgnoringCase(pfx, SYSTEM_FOLDER);
-  if (!system) return [`${SYSTEM_FOLDER} is missing`];
+  const missing = (path: string): string[] => (isAbsent(join(pfx, path)) ? [`${path} is missing`] : []);
+  if (!system) return missing(SYSTEM_FOLDER);
   const kernel = findIgnoringCase(pfx, `${system}/kernel32.dll`);
-  if (!kernel) return [`${system}/kernel32.dll is missing`];
+  if (!kernel) return missing(`${system}/kernel32.dll`);
   if (isBrokenLink(join(pfx, kernel), packaging)) return [`${kernel} is a link to a file that is gone`];
   return statOf(join(pfx, kernel))?.size === 0 ? [`${kernel} is empty`] : [];
 }

@@ -62,3 +62,14 @@ export const PROXY_DLL =
 export const DENUVO_FILE = /^(dbdata\.dll|denuvo(?!.{0,2}anti.?cheat).{0,64}\.(dll|exe))$/;
 /** Denuvo renames a program's sections. Any one of these names can be chance. */
 export const DENUVO_SECTIONS = [".arch", ".srdata", ".xcode", ".xpdata", ".xtext", ".xtls", ".ecode", ".sbss"];
+
+/** The codecs of Miles Sound System, which many old games ship, are `.asi` files like mods. */
+export const SOUND_CODEC = /^(mss|bink).*\.asi$/;
+
+/** One test that passes over most of a game's thousands of files. */
+export const ANY_TELLTALE = new RegExp(
+  [...ENGINES, ...ANTI_CHEATS, ...MOD_LOADERS]
+    .map(([, pattern]) => pattern.source)
+    .concat(DENUVO_FILE.source)
+    .join("|"),
+);

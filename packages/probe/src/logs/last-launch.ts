@@ -1,5 +1,4 @@
 import { isWithin } from "@funfa/plan/places";
-import { decode } from "../files.ts";
 
 /** How Steam's logs name one game. */
 export interface LoggedGame {
@@ -32,6 +31,8 @@ interface Run {
   stretches: [start: number, end: number][];
   /** Steam was seen to follow it, so its lines need no time limit. */
   followed: boolean;
+  /** Its first line was seen, and not only one from its middle. */
+  begun: boolean;
 }
 
 /** Each line of Steam's that marks a launch: a literal to search for, then its form from there on. */
@@ -49,6 +50,7 @@ const MARKERS: [Marker["type"], string, RegExp][] = [
   ["restart", "Client version: ", /^\D+\d{10}$/],
 ];
 const NEWLINE = 10;
+const FIRST_REACH = 32_768;
 /** A launch that failed before it had a process has no line to mark its end. */
 const UNFOLLOWED_MS = 5 * 60_000;
 const STAMP = /^\[(\d{4}-\d\d-\d\d) (\d\d:\d\d:\d\d)\]/;
@@ -68,7 +70,8 @@ function markersIn(log: Buffer): Marker[] {
   for (const [type, literal, form] of MARKERS) {
     for (let at = log.indexOf(literal); at >= 0; ) {
       const end = lineEnd(log, at);
-      const match = decode(log.subarray(at, Math.min(end, at + 1024)))
+      const match = log
+        .toString("utf8", at, Math.min(end, at + 1024))
         .trimEnd()
         .match(form);
       const { id, detail = "" } = match?.groups ?? {};
@@ -86,7 +89,7 @@ const isGamesFolder = (folder: string | null, game: LoggedGame): boolean =>
   game.folders.some((ours) => isWithin(folder ?? "", ours));
 
 /** A line belongs to the game that started last, among those that have not ended. */
-function runsIn(log: Buffer, game: LoggedGame): Run[] {
+function runsIn(log: Buffer, game: LoggedGame): { runs: Run[]; running: Run[] } {
   const runs: Run[] = [];
   let running: Run[] = [];
   let position = 0;
@@ -94,8 +97,8 @@ function runsIn(log: Buffer, game: LoggedGame): Run[] {
     if (to > position) owner?.stretches.push([position, to]);
     position = Math.max(position, to);
   };
-  const begin = (id: string | undefined, folder: string | null): Run => {
-    const run: Run = { id, folder, processes: new Set(), stretches: [], followed: false };
+  const begin = (id: string | undefined, folder: string | null, begun = true): Run => {
+    const run: Run = { id, folder, processes: new Set(), stretches: [], followed: false, begun };
     // More than a few at once means that ends went unlogged.
     running = [...running.filter((other) => other.followed && other.id !== id).slice(-8), run];
     runs.push(run);
@@ -113,7 +116,7 @@ function runsIn(log: Buffer, game: LoggedGame): Run[] {
       // The chdir before it began this launch, unless this game is already running from another folder.
       const fits = (folder: string | null): boolean =>
         !known?.folder || known.folder === folder || (game.ids.includes(id ?? "") && isGamesFolder(folder, game));
-      const run = newest && !newest.id && fits(newest.folder) ? newest : (known ?? begin(id, null));
+      const run = newest && !newest.id && fits(newest.folder) ? newest : (known ?? begin(id, null, false));
       running = running.filter((other) => other === run || other.id !== id);
       run.id = id;
       run.followed ||= type === "process";
@@ -127,7 +130,7 @@ function runsIn(log: Buffer, game: LoggedGame): Run[] {
     } else position = Math.max(position, end);
   }
   advance(log.length);
-  return runs;
+  return { runs, running };
 }
 
 function cutAfter(lines: Buffer, limitMs: number): Buffer {
@@ -138,13 +141,13 @@ function cutAfter(lines: Buffer, limitMs: number): Buffer {
   return lines;
 }
 
-/** The lines of the game's last launch in Steam's `console-linux.txt` or `compat_log.txt`, which mix all games. */
-export function lastLaunch(log: Buffer, game: LoggedGame): Launch | null {
-  if (![...game.ids, ...game.folders].some((name) => log.includes(name))) return null;
+/** The game's last run within `log[from, to]`. Null too when that stretch cuts the run off. */
+function launchWithin(whole: Buffer, from: number, to: number, game: LoggedGame): Launch | null {
+  const log = whole.subarray(Math.max(0, from), to);
   const isOurs = ({ id, folder }: Run): boolean => (id ? game.ids.includes(id) : isGamesFolder(folder, game));
-  const runs = runsIn(log, game);
+  const { runs, running } = runsIn(log, game);
   const run = runs.findLast(isOurs);
-  if (!run) return null;
+  if (!run || (from > 0 && !run.begun) || (to < whole.length && running.includes(run))) return null;
 
   const all = Buffer.concat(run.stretches.map(([start, end]) => log.subarray(start, end)));
   const bytes = run.followed ? all : cutAfter(all, UNFOLLOWED_MS);
@@ -163,4 +166,15 @@ export function lastLaunch(log: Buffer, game: LoggedGame): Launch | null {
         ([folder]) => otherFolders.has(folder) && !game.folders.some((ours) => ours.endsWith(folder)),
       ),
   };
+}
+
+/** The lines of the game's last launch in Steam's `console-linux.txt` or `compat_log.txt`, which mix all games. */
+export function lastLaunch(log: Buffer, game: LoggedGame): Launch | null {
+  const named = Math.max(...[...game.ids, ...game.folders].map((name) => log.lastIndexOf(name)));
+  if (named < 0) return null;
+  // Weeks of launches take a while to follow, and the last one nearly always lies close to the game's last mention.
+  for (let reach = FIRST_REACH; ; reach *= 8) {
+    const launch = launchWithin(log, named - reach, named + reach, game);
+    if (launch || reach >= log.length) return launch;
+  }
 }
