@@ -5,7 +5,7 @@ import { Effect, Exit, Fiber } from "effect";
 import { GB, MB } from "../../plan/src/units.ts";
 import { put, scratch } from "../../plan/test/support/scratch.ts";
 import { LINES_PER_SIGN } from "../src/logs/kept-lines.ts";
-import { CHUNK_BYTES } from "../src/logs/scan.ts";
+import { CHUNK_BYTES } from "../src/logs/log-bytes.ts";
 import { reading, readOne, texts } from "./support/logs.ts";
 
 const RULE = "======================";
@@ -113,6 +113,18 @@ describe("a huge log", () => {
     expect(events.at(-1).text).toBe("steam-4000000.log is 50.0 GB, so only its first and last 1.0 GB were read.");
     expect(events.at(-2)).toMatchObject({ type: "progress", doneBytes: 2 * GB, totalBytes: 2 * GB });
     expect(events.at(-2).ticks).toBeGreaterThan(0);
+  });
+
+  test("of Steam's is still cut to the launch", async () => {
+    const path = sparseLog(300 * MB, [
+      [MB, "before: Permission denied"],
+      [50 * MB, "\nAdding process 1 for gameID 4000000"],
+      [100 * MB, "ours: Permission denied"],
+      [150 * MB, "\nRemoving process 1 for gameID 4000000"],
+      [200 * MB, "after: Permission denied"],
+    ]);
+    const [log] = await Effect.runPromise(reading({ logs: [{ kind: "console", path }] }));
+    expect(texts(log)).toEqual(["ours: Permission denied"]);
   });
 
   test("can be interrupted", async () => {

@@ -2,7 +2,8 @@ import { expect, test } from "bun:test";
 import { Effect } from "effect";
 import * as fc from "fast-check";
 import { lastLaunch } from "../src/logs/last-launch.ts";
-import { inMemory, scanLog } from "../src/logs/scan.ts";
+import { bytesAt, joined } from "../src/logs/log-bytes.ts";
+import { scanLog } from "../src/logs/scan.ts";
 import { makeSignFinder } from "../src/logs/sign-finder.ts";
 import { readProgramFile } from "../src/program-file.ts";
 import { peFile } from "./support/pe-file.ts";
@@ -11,6 +12,11 @@ const runs = { seed: 1, numRuns: Number(process.env.FUZZ_RUNS ?? 300) };
 const programs = fc.record({
   bits: fc.constantFrom(32, 64),
   imports: fc.uniqueArray(fc.stringMatching(/^[a-z\d_]{1,20}\.dll$/)),
+});
+
+const inMemory = (bytes: Buffer) => ({
+  size: bytes.length,
+  read: (buffer: Buffer, position: number) => buffer.subarray(0, bytes.copy(buffer, 0, position)),
 });
 
 function readBytes(file: Buffer) {
@@ -112,7 +118,22 @@ test("whatever came before, a game's last launch is exactly its own lines", () =
   fc.assert(
     fc.property(messyBytes, (before) => {
       const log = Buffer.concat([before, Buffer.from(`\n${launch}later\n`)]);
-      expect(lastLaunch(log, { ids: ["7"], folders: ["/games/ours"] })?.bytes.toString()).toBe(launch);
+      const found = lastLaunch(inMemory(log), { ids: ["7"], folders: ["/games/ours"] });
+      expect(bytesAt(found.log, 0, log.length).toString()).toBe(launch);
+    }),
+    runs,
+  );
+});
+
+test("joined stretches read as their bytes side by side", () => {
+  const bytes = Buffer.from(Array.from({ length: 200 }, (_, byte) => byte));
+  const stretch = fc.tuple(fc.nat(100), fc.nat(100)).map(([start, length]) => [start, start + length]);
+  fc.assert(
+    fc.property(fc.array(stretch), fc.nat(300), fc.nat(300), (stretches, position, length) => {
+      const whole = Buffer.concat(stretches.map(([start, end]) => bytes.subarray(start, end)));
+      expect(bytesAt(joined(inMemory(bytes), stretches), position, length)).toEqual(
+        whole.subarray(position, position + length),
+      );
     }),
     runs,
   );

@@ -1,4 +1,7 @@
 import { isWithin } from "@funfa/plan/places";
+import { MB } from "@funfa/plan/units";
+import { markersIn } from "./launch-markers.ts";
+import { bytesAt, chunksOf, joined, type LogBytes, type Stretch } from "./log-bytes.ts";
 
 /** How Steam's logs name one game. */
 export interface LoggedGame {
@@ -8,93 +11,48 @@ export interface LoggedGame {
 }
 
 export interface Launch {
-  bytes: Buffer;
+  log: LogBytes;
   /** The last time stamp among its lines, to the second. */
   stamp: number | null;
   /** Games can run side by side, and their lines then mix. */
   namesAnotherGame(line: string): boolean;
 }
 
-interface Marker {
-  type: "folder" | "session" | "process" | "mention" | "process-gone" | "end" | "restart";
-  id: string | undefined;
-  /** A process id, or the folder that the game starts in. */
-  detail: string;
-  start: number;
-  end: number;
-}
-
 interface Run {
   id: string | undefined;
   folder: string | null;
   processes: Set<string>;
-  stretches: [start: number, end: number][];
+  stretches: Stretch[];
   /** Steam was seen to follow it, so its lines need no time limit. */
   followed: boolean;
   /** Its first line was seen, and not only one from its middle. */
   begun: boolean;
 }
 
-/** Each line of Steam's that marks a launch: a literal to search for, then its form from there on. */
-const MARKERS: [Marker["type"], string, RegExp][] = [
-  ["folder", "chdir ", /^chdir "?(?<detail>\/[^"]*)/],
-  ["process", "Adding process ", /^Adding process (?<detail>\d+) for gameID (?<id>\d+)/],
-  ["process-gone", "Removing process ", /^Removing process (?<detail>\d+) for gameID (?<id>\d+)/],
-  ["mention", "would start recording game ", /^\D+(?<id>\d+)/],
-  ["mention", "SteamLaunch AppId=", /^\D+(?<id>\d+)/],
-  ["end", "Game process removed", /^\D+(?<id>\d+)/],
-  ["session", "StartSession: appID ", /^\D+(?<id>\d+)/],
-  ["end", "release session(s) for appID ", /^\D+(?<id>\d+)/],
-  ["end", "ReleaseSession: appID ", /^\D+(?<id>\d+)/],
-  ["restart", "Startup - updater built", /^/],
-  ["restart", "Client version: ", /^\D+\d{10}$/],
-];
-const NEWLINE = 10;
 const FIRST_REACH = 32_768;
 /** A launch that failed before it had a process has no line to mark its end. */
 const UNFOLLOWED_MS = 5 * 60_000;
-const STAMP = /^\[(\d{4}-\d\d-\d\d) (\d\d:\d\d:\d\d)\]/;
-
-function lineEnd(log: Buffer, from: number): number {
-  return log.indexOf(NEWLINE, from) + 1 || log.length;
-}
+const STAMP = /^\[(\d{4}-\d\d-\d\d) (\d\d:\d\d:\d\d)\]/gm;
 
 /** Steam writes local time. */
-function stampAt(log: Buffer, lineStart: number): number | null {
-  const [, day, time] = log.toString("latin1", lineStart, lineStart + 24).match(STAMP) ?? [];
-  return Date.parse(`${day}T${time}`) || null;
-}
-
-function markersIn(log: Buffer): Marker[] {
-  const markers: Marker[] = [];
-  for (const [type, literal, form] of MARKERS) {
-    for (let at = log.indexOf(literal); at >= 0; ) {
-      const end = lineEnd(log, at);
-      const match = log
-        .toString("utf8", at, Math.min(end, at + 1024))
-        .trimEnd()
-        .match(form);
-      const { id, detail = "" } = match?.groups ?? {};
-      const start = log.lastIndexOf(NEWLINE, at) + 1;
-      // An error message can speak of chdir too.
-      const isSteams = type !== "folder" || at === start || log.toString("latin1", at - 2, at) === "] ";
-      if (match && isSteams) markers.push({ type, id, detail, start, end });
-      at = log.indexOf(literal, end);
-    }
-  }
-  return markers.sort((a, b) => a.start - b.start);
+function stampsIn(bytes: Buffer): { at: number; time: number }[] {
+  return [...bytes.toString("latin1").matchAll(STAMP)]
+    .map(({ 1: day, 2: time, index }) => ({ at: index, time: Date.parse(`${day}T${time}`) }))
+    .filter(({ time }) => !Number.isNaN(time));
 }
 
 const isGamesFolder = (folder: string | null, game: LoggedGame): boolean =>
   game.folders.some((ours) => isWithin(folder ?? "", ours));
 
 /** A line belongs to the game that started last, among those that have not ended. */
-function runsIn(log: Buffer, game: LoggedGame): { runs: Run[]; running: Run[] } {
+function runsIn(log: LogBytes, game: LoggedGame): { runs: Run[]; running: Run[] } {
   const runs: Run[] = [];
   let running: Run[] = [];
   let position = 0;
   const advance = (to: number, owner = running.at(-1)): void => {
-    if (to > position) owner?.stretches.push([position, to]);
+    const last = owner?.stretches.at(-1);
+    if (last?.[1] === position) last[1] = Math.max(position, to);
+    else if (to > position) owner?.stretches.push([position, to]);
     position = Math.max(position, to);
   };
   const begin = (id: string | undefined, folder: string | null, begun = true): Run => {
@@ -129,35 +87,35 @@ function runsIn(log: Buffer, game: LoggedGame): { runs: Run[]; running: Run[] } 
       if (type === "end" || known.processes.size === 0) running = running.filter((run) => run !== known);
     } else position = Math.max(position, end);
   }
-  advance(log.length);
+  advance(log.size);
   return { runs, running };
 }
 
-function cutAfter(lines: Buffer, limitMs: number): Buffer {
-  const first = stampAt(lines, 0);
-  for (let at = 0; first !== null && at < lines.length; at = lineEnd(lines, at)) {
-    if ((stampAt(lines, at) ?? first) > first + limitMs) return lines.subarray(0, at);
-  }
-  return lines;
+function cutAfter(log: LogBytes, limitMs: number): LogBytes {
+  const [first, ...stamps] = stampsIn(bytesAt(log, 0, MB));
+  const late = first && stamps.find(({ time }) => time > first.time + limitMs);
+  return late ? joined(log, [[0, late.at]]) : log;
 }
 
+const lastStamp = (log: LogBytes): number | null =>
+  (stampsIn(bytesAt(log, Math.max(0, log.size - 4096), 4096)).at(-1) ?? stampsIn(bytesAt(log, 0, 32))[0])?.time ?? null;
+
 /** The game's last run within `log[from, to]`. Null too when that stretch cuts the run off. */
-function launchWithin(whole: Buffer, from: number, to: number, game: LoggedGame): Launch | null {
-  const log = whole.subarray(Math.max(0, from), to);
+function launchWithin(whole: LogBytes, from: number, to: number, game: LoggedGame): Launch | null {
+  const log = joined(whole, [[Math.max(0, from), Math.min(whole.size, to)]]);
   const isOurs = ({ id, folder }: Run): boolean => (id ? game.ids.includes(id) : isGamesFolder(folder, game));
   const { runs, running } = runsIn(log, game);
   const run = runs.findLast(isOurs);
-  if (!run || (from > 0 && !run.begun) || (to < whole.length && running.includes(run))) return null;
+  if (!run || (from > 0 && !run.begun) || (to < whole.size && running.includes(run))) return null;
 
-  const all = Buffer.concat(run.stretches.map(([start, end]) => log.subarray(start, end)));
-  const bytes = run.followed ? all : cutAfter(all, UNFOLLOWED_MS);
+  const all = joined(log, run.stretches);
+  const lines = run.followed ? all : cutAfter(all, UNFOLLOWED_MS);
   const others = runs.filter((other) => !isOurs(other));
   const otherIds = new Set(others.map((other) => other.id).filter((id) => id !== "0"));
   const otherFolders = new Set(others.flatMap(({ folder }) => folder?.match(/\/steamapps\/common\/[^/]+/i) ?? []));
-  const stampedLine = Math.max(0, bytes.lastIndexOf("\n[2") + 1);
   return {
-    bytes,
-    stamp: stampAt(bytes, stampedLine) ?? stampAt(bytes, 0),
+    log: lines,
+    stamp: lastStamp(lines),
     namesAnotherGame: (line) =>
       [...line.matchAll(/(?:compatdata\/|shadercache\/|(?:game|app) ?id\W{1,3})(\d+)/gi)].some(([, id]) =>
         otherIds.has(id),
@@ -168,13 +126,21 @@ function launchWithin(whole: Buffer, from: number, to: number, game: LoggedGame)
   };
 }
 
+function lastMention(log: LogBytes, names: string[]): number | null {
+  for (const { bytes, base } of chunksOf(log, "backwards")) {
+    const at = Math.max(...names.map((name) => bytes.lastIndexOf(name)));
+    if (at >= 0) return base + at;
+  }
+  return null;
+}
+
 /** The lines of the game's last launch in Steam's `console-linux.txt` or `compat_log.txt`, which mix all games. */
-export function lastLaunch(log: Buffer, game: LoggedGame): Launch | null {
-  const named = Math.max(...[...game.ids, ...game.folders].map((name) => log.lastIndexOf(name)));
-  if (named < 0) return null;
+export function lastLaunch(log: LogBytes, game: LoggedGame): Launch | null {
+  const named = lastMention(log, [...game.ids, ...game.folders]);
+  if (named === null) return null;
   // Weeks of launches take a while to follow, and the last one nearly always lies close to the game's last mention.
   for (let reach = FIRST_REACH; ; reach *= 8) {
     const launch = launchWithin(log, named - reach, named + reach, game);
-    if (launch || reach >= log.length) return launch;
+    if (launch || reach >= log.size) return launch;
   }
 }

@@ -4,11 +4,12 @@ import { explain, FunfaError } from "@funfa/plan/error";
 import type { Emit } from "@funfa/plan/event";
 import type { Log } from "@funfa/plan/evidence";
 import type { Game, LogPlace, Setup } from "@funfa/plan/game";
-import { formatBytes, MB } from "@funfa/plan/units";
+import { formatBytes, GB } from "@funfa/plan/units";
 import { Effect } from "effect";
 import { attempt, openToRead, readInto, statOf } from "../files.ts";
 import { type LoggedGame, lastLaunch } from "./last-launch.ts";
-import { inMemory, type LogBytes, MOST_BYTES, scanLog } from "./scan.ts";
+import { joined, type LogBytes } from "./log-bytes.ts";
+import { scanLog } from "./scan.ts";
 
 export interface LogOptions {
   game: Game;
@@ -22,8 +23,8 @@ interface LogFile extends LogPlace {
   stats: Stats;
 }
 
-/** Steam starts its logs afresh at about half this size. */
-const STEAM_LOG_BYTES = 16 * MB;
+/** Of a log more than twice this size, only this much is read at either end. */
+const END_BYTES = GB;
 
 function loggedGame({ game, setup }: LogOptions): LoggedGame {
   const folders = game.folder
@@ -37,19 +38,25 @@ const readOpenLog = Effect.fnUntraced(function* (
   whole: LogBytes,
   options: LogOptions,
 ): Effect.fn.Return<Log | null> {
+  const { size } = whole;
+  const skippedBytes = Math.max(0, size - 2 * END_BYTES);
+  const log =
+    skippedBytes === 0
+      ? whole
+      : joined(whole, [
+          [0, END_BYTES],
+          [size - END_BYTES, size],
+        ]);
   const scan = { ...options, name: basename(path) };
   const modified = Math.floor(stats.mtimeMs);
-  if (kind !== "console" && kind !== "compat") {
-    return { kind, path, bytes: whole.size, modified, ...(yield* scanLog(whole, scan)) };
-  }
-  const length = Math.min(whole.size, STEAM_LOG_BYTES);
-  const launch = lastLaunch(whole.read(Buffer.allocUnsafe(length), whole.size - length), loggedGame(options));
+  const facts = { kind, path, bytes: size, skippedBytes };
+  if (kind !== "console" && kind !== "compat") return { ...facts, modified, ...(yield* scanLog(log, scan)) };
+
+  const launch = lastLaunch(log, loggedGame(options));
   if (!launch) return null;
-  const scanned = yield* scanLog(inMemory(launch.bytes), scan);
+  const scanned = yield* scanLog(launch.log, scan);
   return {
-    kind,
-    path,
-    bytes: launch.bytes.length,
+    ...facts,
     modified: Math.min(modified, (launch.stamp ?? modified) + 999),
     ...scanned,
     lines: scanned.lines.filter((line) => !launch.namesAnotherGame(line.text)),
@@ -121,7 +128,7 @@ export const readLogs = Effect.fnUntraced(function* (options: LogOptions): Effec
     seen.add(identity);
     logs.push(log);
     if (log.skippedBytes > 0) {
-      const half = formatBytes(MOST_BYTES / 2);
+      const half = formatBytes(END_BYTES);
       notice(`${basename(log.path)} is ${formatBytes(log.bytes)}, so only its first and last ${half} were read.`);
     }
   }

@@ -2,7 +2,6 @@
 export type SignFinder = (bytes: Buffer, found: (offset: number, sign: number) => void) => void;
 
 const TABLE_BITS = 15;
-const SAMPLE_BYTES = 65_536;
 
 const slotOf = (gram: number): number => Math.imul(gram, 0x9e3779b1) >>> (32 - TABLE_BITS);
 const viewOf = (bytes: Buffer): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
@@ -21,11 +20,11 @@ function standsAt(bytes: Buffer, start: number, sign: Buffer): boolean {
   return true;
 }
 
-/** How often each slot comes up in the start of `sample`. */
+/** How often each slot comes up in `sample`. */
 function countSlots(sample: Buffer, mask: number): Uint32Array {
   const counts = new Uint32Array(1 << TABLE_BITS);
   const view = viewOf(sample);
-  for (let at = 0; at + 4 <= Math.min(sample.length, SAMPLE_BYTES); at++) {
+  for (let at = 0; at + 4 <= sample.length; at++) {
     const slot = slotOf(view.getInt32(at, true) & mask);
     counts[slot] = (counts[slot] ?? 0) + 1;
   }
