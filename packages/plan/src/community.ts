@@ -69,7 +69,7 @@ export interface Community {
   antiCheat: AntiCheatStatus | null;
   wiki: {
     url: string;
-    /** Direct3D and Vulkan versions, 32-bit program, anti-cheat, DRM, cutscene codec. */
+    /** Those known of: direct3d, vulkan, opengl, 32-bit, 64-bit, anticheat, cutscenes, engine, drm, settings, saves. */
     facts: Record<string, string>;
     /** Windows paths are translated to /game/ and /prefix/. */
     fixes: { heading: string; text: string }[];

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { type Community, type HandheldCard, NO_COMMUNITY, type SourceStatus } from "@funfa/plan/community";
+import type { Community, HandheldCard, SourceStatus } from "@funfa/plan/community";
 import type { GameRef } from "@funfa/plan/game";
 import type { Machine } from "@funfa/plan/machine";
 import { Effect } from "effect";
@@ -116,7 +116,7 @@ export const gatherCommunity = Effect.fnUntraced(function* (
   const community: Community = {
     app: app.id ? { ...app, matchedByTitle: !own.id } : null,
     store: details?.value?.store ?? null,
-    ratings: ratings?.value ?? NO_COMMUNITY.ratings,
+    ratings: ratings?.value ?? [],
     protonDb: protonDb?.value ?? null,
     antiCheat: antiCheat.value,
     wiki: wiki.value,

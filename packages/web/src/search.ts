@@ -8,7 +8,7 @@ import Parallel, { APIError } from "parallel-web";
 import { clip, clipLine } from "./clip.ts";
 import { AnyList, itemsOf, Maybe, notUnderstood } from "./decode.ts";
 import { readBytes } from "./http/body.ts";
-import { type Http, keyFrom, within } from "./http/client.ts";
+import { type Http, keyFrom, limitedTo } from "./http/client.ts";
 import { RateLimited } from "./http/rate-limits.ts";
 
 const SERVICE = "https://api.parallel.ai";
@@ -71,7 +71,7 @@ export const search = Effect.fnUntraced(function* (http: Http, env: Environment,
     try: (signal) => client.search(request, { signal }),
     catch: explainSearch,
   }).pipe(
-    within(TRY_SECONDS, "Parallel"),
+    limitedTo(TRY_SECONDS, "Parallel"),
     Effect.retry({
       times: RETRIES,
       schedule: Schedule.exponential(300),

@@ -1,7 +1,7 @@
 import { FunfaError } from "@funfa/plan/error";
 import { formatBytes } from "@funfa/plan/units";
 import { Effect } from "effect";
-import { CHECK_CONNECTION, type Reply, within } from "./client.ts";
+import { CHECK_CONNECTION, limitedTo, type Reply } from "./client.ts";
 
 const BODY_SECONDS = 30;
 
@@ -32,7 +32,7 @@ export function readBytes({ url, response }: Reply, mostBytes: number): Effect.E
     cause instanceof FunfaError
       ? cause
       : new FunfaError("network", `The reply from ${url.host} was cut short.`, { next: CHECK_CONNECTION });
-  return Effect.tryPromise({ try: read, catch: dropped }).pipe(within(BODY_SECONDS, url.host));
+  return Effect.tryPromise({ try: read, catch: dropped }).pipe(limitedTo(BODY_SECONDS, url.host));
 }
 
 export const readText = (reply: Reply, mostBytes: number): Effect.Effect<string, FunfaError> =>

@@ -32,7 +32,7 @@ export interface Call {
   /** The bytes as stored: no content encoding is asked for or undone. */
   raw?: boolean;
   /** Redirects stay under these URL prefixes. */
-  within?: string[];
+  confinedTo?: string[];
   /** Judges a page's redirects in place of the run's gate. */
   askedBy?: Gate;
 }
@@ -54,7 +54,7 @@ export const CHECK_CONNECTION = "Check the internet connection and try again.";
 /** A key that is fit for a header. Any other would be quoted back in `fetch`'s error. */
 export const keyFrom = (value: string | undefined): string | null => /^[!-~]+$/.exec(value?.trim() ?? "")?.[0] ?? null;
 
-export const within =
+export const limitedTo =
   (seconds: number, host: string) =>
   <A, R>(effect: Effect.Effect<A, FunfaError, R>): Effect.Effect<A, FunfaError, R> =>
     Effect.timeoutOrElse(effect, {
@@ -86,7 +86,7 @@ export function makeHttp(options: { env: Environment; gate: Gate; cache: Cache; 
       catch: (cause) => explain(cause, "use that address", "refused"),
     });
     const refuse = (why: string) => Effect.fail(new FunfaError("refused", `funfa did not contact ${url.host}: ${why}`));
-    if (call.within && !call.within.some((prefix) => url.href.startsWith(prefix))) {
+    if (call.confinedTo && !call.confinedTo.some((prefix) => url.href.startsWith(prefix))) {
       return yield* refuse("the request was sent on to a place that does not belong to it.");
     }
     const request = { surface: "webfetch", subject: url.href };
@@ -146,7 +146,7 @@ export function makeHttp(options: { env: Environment; gate: Gate; cache: Cache; 
     let url = yield* admit(call, call.url, null);
     let ownOrigin = true;
     for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
-      const response = yield* send(call, url, ownOrigin).pipe(within(ANSWER_SECONDS, url.host));
+      const response = yield* send(call, url, ownOrigin).pipe(limitedTo(ANSWER_SECONDS, url.host));
       const location = URL.parse(response.headers.get("location") ?? "http://[", url.href);
       if (!REDIRECTS.has(response.status) || !location || call.body !== undefined) return { url, response };
       ownOrigin &&= location.origin === url.origin;

@@ -76,7 +76,7 @@ export const updateReports = Effect.fnUntraced(function* (tools: { http: Http; a
     }),
     (folder) => Effect.sync(() => rmSync(folder, { recursive: true, force: true })),
   );
-  const { body, totalBytes } = yield* download(http, { url: dump.url, purpose: "source", within: PLACES_OF_FILES });
+  const { body, totalBytes } = yield* download(http, { url: dump.url, purpose: "source", confinedTo: PLACES_OF_FILES });
   async function* withProgress(): AsyncGenerator<Uint8Array> {
     let doneBytes = 0;
     for await (const chunk of body) {

@@ -136,16 +136,16 @@ export const redirectTo =
     new Response(null, { status: 302, headers: { location } });
 
 /** Serves a file as a CDN does, with an ETag and `Range: bytes=N-`. */
-export const serveBytes =
-  (content: Uint8Array | Blob): Handler =>
-  (request) => {
-    const blob = content instanceof Blob ? content : new Blob([content]);
-    const headers = { etag: `"${blob.size}"`, "accept-ranges": "bytes" };
+export function serveBytes(content: Uint8Array | Blob): Handler {
+  const blob = content instanceof Blob ? content : new Blob([content]);
+  const headers = { etag: `"${blob.size}"`, "accept-ranges": "bytes" };
+  return (request) => {
     const from = /^bytes=(\d+)-$/.exec(request.headers.get("range") ?? "")?.[1];
     if (!from) return new Response(blob, { headers });
     const range = `bytes ${from}-${blob.size - 1}/${blob.size}`;
     return new Response(blob.slice(Number(from)), { status: 206, headers: { ...headers, "content-range": range } });
   };
+}
 
 export interface Asset {
   name: string;
