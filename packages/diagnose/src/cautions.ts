@@ -19,7 +19,7 @@ export function withCautions(facts: Facts, step: Step): Step {
     ...(switchesBuild(step, facts.game, facts.setup) ? [buildSwitch(facts)] : []),
     ...(usesActivation(step) && hasDenuvo(facts) ? ["This uses one of Denuvo's five activations a day."] : []),
   ];
-  return { ...step, why: [step.why, ...cautions].join(" ") };
+  return cautions.length > 0 ? { ...step, why: [step.why, ...cautions].join(" ") } : step;
 }
 
 export function cautionFindings(facts: Facts, steps: readonly Step[]): Finding[] {

@@ -44,3 +44,11 @@ export function gameFindings({ antiCheat, ...known }: DoctorsGame): Finding[] {
   const facts = factsFrom({ ...known, ...NOTHING_READ, community, now: 0, problem: null, sources: [], history: [] });
   return causesOf(facts, CHEAP_RULES).map(toFinding);
 }
+
+/** Problems before hints, and among them the order of the rules: a ban, a missing drive, a Proton that is gone. */
+function gravity({ findings: [worst] }: { findings: Finding[] }): number {
+  const place = CHEAP_RULES.findIndex(({ id }) => id === worst?.id);
+  return place < 0 ? 2 * CHEAP_RULES.length : place + (worst?.severity === "hint" ? CHEAP_RULES.length : 0);
+}
+
+export const worstFirst = (a: { findings: Finding[] }, b: { findings: Finding[] }): number => gravity(a) - gravity(b);

@@ -4,7 +4,7 @@ import { type Cause, causesOf, isProblem, toFinding } from "./causes.ts";
 import { cautionFindings, withCautions } from "./cautions.ts";
 import { machineCauses } from "./doctor.ts";
 import { CRASH_SIGNS, type Facts, factsFrom } from "./facts.ts";
-import { failedFix, historyFindings, reportFindings } from "./follow-up.ts";
+import { failedFix, historyFindings } from "./follow-up.ts";
 import { rank } from "./ranking.ts";
 import { RULES } from "./rulebook.ts";
 import { conclude, evidenceFindings } from "./summary.ts";
@@ -35,12 +35,14 @@ export function draftPlan(dossier: Dossier): Plan {
   const proposed = fixes.map(({ cause }) => cause);
   // A guess is only worth telling with its fix.
   const told = [...new Set([...proposed, ...causes.filter((cause) => cause.certainty !== "low")])];
+  const ofCauses = [...told.filter(isProblem), ...told.filter((cause) => !isProblem(cause))].map(toFinding);
+  const [lead] = ofCauses;
+  if (lead && steps.length > 0) lead.evidence = [...new Set([...lead.evidence, ...facts.report])];
   const findings = [
-    ...[...told.filter(isProblem), ...told.filter((cause) => !isProblem(cause))].map(toFinding),
+    ...ofCauses,
     ...historyFindings(facts, failedFix(facts, causes), repeats),
     ...cautionFindings(facts, steps),
     ...evidenceFindings(facts),
-    ...reportFindings(facts),
   ];
   return { ...conclude(facts, causes, fixes), findings, steps };
 }

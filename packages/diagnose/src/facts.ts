@@ -13,6 +13,9 @@ import { linesWith } from "./rule.ts";
 /** Wine's lines for an exception that nothing caught. Handled ones are routine, and fill most of a log. */
 export const CRASH_SIGNS = ["wine: Unhandled ", "Unhandled exception: ", "Unhandled exception code "];
 
+/** Marks the player's report among a finding's evidence. A later run reads it back, to know what a fix was for. */
+export const SAID = "You said: ";
+
 /** The computer, as the launcher sees it. */
 export interface Host {
   machine: Machine;
@@ -62,7 +65,7 @@ export function factsFrom(dossier: Dossier): Facts {
     freshLogs,
     lines: problem ? [...logged, problem.text] : logged,
     words: plainWords(problem?.text ?? ""),
-    report: problem ? [`You said: ${problem.text}`] : [],
+    report: problem ? [SAID + problem.text] : [],
     crashes,
     failing: reported("start", "crash") || crashes.length > 0,
     reported,

@@ -2,24 +2,13 @@ import type { PastFix, Problem } from "@funfa/plan/dossier";
 import type { Finding } from "@funfa/plan/plan";
 import { formatDate } from "@funfa/plan/units";
 import { type Cause, isProblem } from "./causes.ts";
-import type { Facts } from "./facts.ts";
+import { type Facts, SAID } from "./facts.ts";
 import { attempts, lastChange, launchedSince, nameOf } from "./history.ts";
-
-const REPORTED = "reported-";
+import { problemFrom } from "./problem.ts";
 
 /** Not starting and crashing are one complaint: players use either word for the same thing. */
-const complaints = (problem: Problem | null): string[] => [
-  ...new Set(problem?.kinds.map((kind) => REPORTED + (kind === "start" || kind === "crash" ? "failure" : kind))),
-];
-
-/** The player's report as findings. They are journalled, and tell a later run what its fix was for. */
-export const reportFindings = ({ problem }: Facts): Finding[] =>
-  complaints(problem).map((id) => ({
-    id,
-    severity: "hint",
-    message: `Your report (${id.slice(REPORTED.length)}) counts as evidence.`,
-    evidence: [problem?.text ?? ""],
-  }));
+const complaints = (problem: Problem | null): string[] =>
+  problem?.kinds.map((kind) => (kind === "start" ? "crash" : kind)) ?? [];
 
 /** The newest fix that stands, when the trouble that it was for is still there. */
 export function failedFix(facts: Facts, causes: readonly Cause[]): PastFix | null {
@@ -34,10 +23,10 @@ export function failedFix(facts: Facts, causes: readonly Cause[]): PastFix | nul
   const target = before.find(({ severity }) => severity === "problem");
   if (causes.some((cause) => isProblem(cause) && cause.id === target?.id && wasThere(cause))) return past;
   if (progress) return target ? null : past;
-  const then = before.map(({ id }) => id).filter((id) => id.startsWith(REPORTED));
-  const now = [...complaints(facts.problem), ...(facts.failing ? [`${REPORTED}failure`] : [])];
-  const wasFor = then.length > 0 ? then : target ? [`${REPORTED}failure`] : now;
-  return now.some((id) => wasFor.includes(id)) ? past : null;
+  const said = before.flatMap(({ evidence }) => evidence).find((line) => line.startsWith(SAID));
+  const now = [...complaints(facts.problem), ...(facts.failing ? ["crash"] : [])];
+  const wasFor = said ? complaints(problemFrom(said.slice(SAID.length))) : target ? ["crash"] : now;
+  return now.some((complaint) => wasFor.includes(complaint)) ? past : null;
 }
 
 /** A fix that has been applied and not yet put to the test. */

@@ -39,7 +39,7 @@ export function effectsOf(step: Step): string[] {
 
 /** The runs that tried to fix something, as opposed to turning the log on or off. */
 export const attempts = ({ history }: Dossier): PastFix[] =>
-  history.filter((past) => past.steps.some((step) => effectsOf(step).length > 0));
+  history.filter((past) => past.steps.some((step) => step.kind !== "manual" && effectsOf(step).length > 0));
 
 /** The run that has tried all that these steps would do. One that was undone before any launch proved nothing. */
 export function triedIn(dossier: Dossier, steps: readonly Step[]): PastFix | undefined {

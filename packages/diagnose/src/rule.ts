@@ -15,7 +15,7 @@ export type Fix = (Step | null)[] | null;
 
 export interface Diagnosis {
   certainty: Certainty;
-  /** Its first sentence stands alone in the plan's summary. */
+  /** For a player who has never heard of a prefix. */
   message: string;
   evidence: string[];
   /** Alternatives, the likeliest first. */

@@ -23,9 +23,9 @@ export const RULES: readonly Rule[] = [
   // Before the game's program runs.
   antiCheatDenied,
   unmounted,
+  protonGone,
   brokenOptions,
   wrapperFails,
-  protonGone,
   userNamespaces,
   diskFull,
   noexec,

@@ -9,24 +9,27 @@ import type { RankedFix } from "./ranking.ts";
 
 type Conclusion = Pick<Plan, "verdict" | "summary">;
 
+const sentences = (...parts: (string | false | null | undefined)[]): string => parts.filter(Boolean).join(" ");
+
 /** The store's ratings are newer than those in Steam's cache. */
 const valveRatings = ({ community, setup }: Facts): ValveRating[] =>
   [community.ratings, setup?.ratings ?? []]
     .map((ratings) => ratings.filter(({ rating }) => rating !== "unknown"))
     .find((ratings) => ratings.length > 0) ?? [];
 
-function ratingLines(facts: Facts): string[] {
+function ratingsOf(facts: Facts): string {
   const { protonDb, antiCheat, reports, store } = facts.community;
-  return [
-    ...(protonDb ? [`ProtonDB: ${protonDb.tier} (${counted(protonDb.total, "report")})`] : []),
-    ...valveRatings(facts).map(({ device, rating }) => `${device === "deck" ? "Steam Deck" : "SteamOS"}: ${rating}`),
-    ...(antiCheat ? [`anti-cheat: ${antiCheat.status.toLowerCase()}`] : []),
-    ...(reports?.total ? [`about ${Math.round(reports.chance * 100)}% likely to work on a computer like yours`] : []),
-    ...(store?.linux ? ["it has a Linux edition"] : []),
-  ];
+  const valve = valveRatings(facts).map(
+    ({ device, rating }) => `${rating} on ${device === "deck" ? "Steam Deck" : "SteamOS"}`,
+  );
+  return sentences(
+    valve.length > 0 && `Valve rates it ${valve.join(" and ")}.`,
+    protonDb && `ProtonDB: ${protonDb.tier}, ${counted(protonDb.total, "report")}.`,
+    antiCheat && `Anti-cheat on Linux: ${antiCheat.status.toLowerCase()}.`,
+    !!reports?.total && `Chance that it works on a computer like yours: about ${Math.round(reports.chance * 100)}%.`,
+    store?.linux && "It has a Linux edition.",
+  );
 }
-
-const silentSources = ({ sources }: Facts) => sources.filter(({ status }) => status === "unavailable");
 
 /** What the ratings say together. Where they disagree, the one nearest to this machine counts. */
 function outlook(facts: Facts): "good" | "poor" | null {
@@ -39,87 +42,100 @@ function outlook(facts: Facts): "good" | "poor" | null {
   return nearest ?? (store?.linux || facts.game.build === "native" ? "good" : null);
 }
 
-/** What is known and what could not be read, so that silence is never taken for good news. */
 export function evidenceFindings(facts: Facts): Finding[] {
-  const caveats = valveRatings(facts).flatMap(({ reasons }) =>
-    reasons.filter(({ weight }) => weight === "blocker" || weight === "caveat"),
-  );
-  const hints: [id: string, message: string, evidence: string[]][] = [
-    ["ratings", "How the game fares for others.", [...ratingLines(facts), ...new Set(caveats.map(({ text }) => text))]],
-    [
-      "sources-unavailable",
-      "Some sources did not answer, so problems that they list may be missing here.",
-      silentSources(facts).map(({ name, note }) => (note ? `${name}: ${note}` : name)),
-    ],
-    [
-      "log-partly-read",
-      "A log was too large to read whole, so only its start and its end were read.",
-      facts.freshLogs
-        .filter((log) => log.skippedBytes > 0)
-        .map((log) => `${log.path}: ${formatBytes(log.skippedBytes)} left out`),
-    ],
-  ];
-  return hints
-    .filter(([, , evidence]) => evidence.length > 0)
-    .map(([id, message, evidence]) => ({ id, severity: "hint", message, evidence }));
+  const { community, freshLogs } = facts;
+  const findings: Finding[] = [];
+  const ratings = ratingsOf(facts);
+  if (ratings) {
+    const caveats = valveRatings(facts)
+      .flatMap(({ reasons }) => reasons)
+      .filter(({ weight }) => weight === "blocker" || weight === "caveat")
+      .map(({ text }) => text);
+    const source =
+      community.protonDb?.url || community.antiCheat?.url || community.reports?.url || "From Steam's own data.";
+    findings.push({
+      id: "ratings",
+      severity: "hint",
+      message: ratings,
+      evidence: caveats.length > 0 ? [...new Set(caveats)] : [source],
+    });
+  }
+  const cut = freshLogs.filter((log) => log.skippedBytes > 0);
+  if (cut.length > 0) {
+    const message = "A log was too large to read whole, so only its start and its end were read.";
+    const evidence = cut.map((log) => `${log.path}: ${formatBytes(log.skippedBytes)} left out`);
+    findings.push({ id: "log-partly-read", severity: "hint", message, evidence });
+  }
+  return findings;
 }
 
-const firstSentence = ({ message }: Cause): string => message.split(/(?<=\.) (?=[A-Z])/, 1)[0] ?? message;
-
-const sentences = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join(" ");
+/** Silence is never taken for good news. */
+function gaps({ sources }: Facts): string {
+  if (!sources.some(({ status }) => status === "unavailable")) return "";
+  const answered = sources.some(({ status }) => status === "ok" || status === "cached");
+  return `${answered ? "Not every" : "No"} community source was reached, so known problems may be missing.`;
+}
 
 function withoutTrouble(facts: Facts): Conclusion {
-  const [lines, seen] = [ratingLines(facts), outlook(facts)];
-  const ratings = lines.length > 0 && `${lines.join("; ").replace(/^./, (first) => first.toUpperCase())}.`;
-  const silent = silentSources(facts);
-  const gaps = silent.length > 0 && `Not reached: ${silent.map(({ name }) => name).join(", ")}.`;
+  const seen = outlook(facts);
   if (facts.game.installed) {
-    const poor = seen === "poor" && "It is rated poorly, though: if it fails, run funfa again and say what you see.";
-    const summary = sentences("Nothing to fix: funfa sees no sign of trouble on this computer.", ratings, poor, gaps);
+    const rated =
+      seen && (seen === "good" ? "It is rated well." : "It is rated poorly, though: if it fails, run funfa again.");
+    const summary = sentences("Nothing to fix: funfa sees no sign of trouble on this computer.", rated, gaps(facts));
     return { verdict: seen === "good" ? "works" : "unknown", summary };
   }
   // A good tier hides anti-cheat bans, and only these two sources know of them.
-  const unchecked = silent.some(({ name }) => name === "areweanticheatyet") && valveRatings(facts).length === 0;
+  const unchecked =
+    facts.sources.some(({ name, status }) => name === "areweanticheatyet" && status === "unavailable") &&
+    valveRatings(facts).length === 0;
   const answer =
     seen === "good"
       ? `It should run here${unchecked ? ", unless its anti-cheat forbids Linux, which could not be checked" : ""}.`
       : seen === "poor"
         ? "It is likely to run badly here, or not at all."
         : "funfa has no rating to tell whether it runs here.";
-  const summary = sentences(`${facts.game.name} is not installed.`, answer, ratings, gaps);
+  const summary = sentences(`${facts.game.name} is not installed.`, answer, gaps(facts));
   return { verdict: seen === "good" && !unchecked ? "works" : "unknown", summary };
 }
 
+function withFix({ cause, steps }: RankedFix): Conclusion {
+  const what = steps.map(({ title }) => title.charAt(0).toLowerCase() + title.slice(1)).join(", then ");
+  if (cause.id === "logging-on") {
+    return { verdict: "works", summary: `The last launch shows no sign of trouble. To tidy up: ${what}.` };
+  }
+  if (!isProblem(cause)) return { verdict: "unknown", summary: `The cause is not clear yet. Next: ${what}.` };
+  const sure = cause.certainty === "high" && steps[0]?.confidence === "high";
+  return { verdict: "fixable", summary: `funfa found ${sure ? "the" : "a likely"} cause. The fix: ${what}.` };
+}
+
+/** The summary gives the answer and the next thing to do. The findings below it give the reasons. */
 export function conclude(facts: Facts, causes: readonly Cause[], [first]: readonly RankedFix[]): Conclusion {
-  const [top] = causes;
-  if (top?.ends) return { verdict: top.ends, summary: top.message };
-  if (first?.cause.id === "logging-on") {
-    return { verdict: "works", summary: sentences("The last launch shows no sign of trouble.", first.cause.message) };
-  }
-  if (first) {
-    const proposal = `${isProblem(first.cause) ? "The fix" : "Worth a try"}: ${first.steps.map(({ title }) => title.replace(/^./, (letter) => letter.toLowerCase())).join(", then ")}.`;
-    return {
-      verdict: isProblem(first.cause) ? "fixable" : "unknown",
-      summary: sentences(firstSentence(first.cause), proposal),
-    };
-  }
-  const problem = causes.find(isProblem);
+  const ends = causes[0]?.ends;
+  if (ends === "blocked")
+    return { verdict: ends, summary: "Its anti-cheat blocks Linux, so no change on this computer can help." };
+  if (ends) return { verdict: ends, summary: "funfa cannot look at the game until its drive is there." };
+  if (first) return withFix(first);
   const untroubled = withoutTrouble(facts);
-  if (problem && (!facts.game.installed || (problem.id === "anticheat-denied" && !facts.problem))) {
-    const rest = facts.game.installed ? "There is nothing else to fix." : `Apart from that: ${untroubled.summary}`;
+  const problem = causes.find((cause) => isProblem(cause) && cause.id !== "anticheat-denied");
+  if (!facts.game.installed && problem) {
     return {
-      verdict: problem.id === "anticheat-denied" ? untroubled.verdict : "unknown",
-      summary: sentences(problem.message, rest),
+      verdict: "unknown",
+      summary: sentences("This computer has a fault that stops games: funfa doctor shows the fix.", untroubled.summary),
     };
   }
   if (facts.game.installed && (problem || facts.problem || facts.failing)) {
-    const next = "funfa's rules have no fix left to try: `funfa report` writes up the evidence for a forum.";
-    return { verdict: "unknown", summary: sentences(problem && firstSentence(problem), next) };
+    return {
+      verdict: "unknown",
+      summary: "funfa's rules have no fix left to try. To ask on a forum, funfa report writes up the evidence.",
+    };
   }
   const untested = untestedFix(facts);
-  if (!untested) return untroubled;
-  return {
-    verdict: "unknown",
-    summary: `Nothing to fix for now. Start the game once to see whether this helped: ${nameOf(untested)}.`,
-  };
+  if (untested) {
+    return {
+      verdict: "unknown",
+      summary: `Nothing to fix for now. Start the game once to see whether this helped: ${nameOf(untested)}.`,
+    };
+  }
+  const offlineOnly = causes.some(({ id }) => id === "anticheat-denied");
+  return { ...untroubled, summary: sentences(untroubled.summary, offlineOnly && "That goes for offline play only.") };
 }

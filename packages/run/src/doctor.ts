@@ -1,4 +1,4 @@
-import { gameFindings, machineFindings } from "@funfa/diagnose/doctor";
+import { gameFindings, machineFindings, worstFirst } from "@funfa/diagnose/doctor";
 import type { SourceStatus } from "@funfa/plan/community";
 import type { Game } from "@funfa/plan/game";
 import type { Machine } from "@funfa/plan/machine";
@@ -36,7 +36,7 @@ export const checkUp = Effect.fnUntraced(function* (session: Session): Effect.fn
     version: 1,
     machine,
     findings: machineFindings(machine, packagings),
-    games,
+    games: games.sort(worstFirst),
     sources: antiCheat ? [antiCheat.source] : [],
   };
 });

@@ -82,6 +82,7 @@ export function toPastFix(story: Story): PastFix | null {
     run: story.run,
     appliedAt: applied.at(-1)?.endedAt ?? story.startedAt,
     steps: [...new Map(applied.map(({ index, step }) => [index, step])).values()],
+    findings: story.plan.findings,
     undoneAt: stateOf(story) === "undone" ? lastSettled : null,
   };
 }

@@ -17,6 +17,7 @@ const LOAD_ORDERS = new Map(
 /** The launch options with a call's effect added; null for a call that options cannot express. */
 function optionsWith(facts: Facts, options: string, call: Call): string | null {
   const [first = "", second = ""] = call.args;
+  if (call.name === "disable_nvapi" && !facts.machine.gpus.some(({ vendor }) => vendor === "nvidia")) return options;
   const variable = variableOf(call);
   if (variable) return setVariable(options, ...variable);
   if (call.name === "append_argument") return addArgument(options, first);

@@ -66,6 +66,7 @@ export const protonGone = rule({
       !name ||
       tool?.folder ||
       tool?.family === "valve" ||
+      setup.tools.some((one) => one.name === name && one.fetchedOnDemand) ||
       /^(?:proton[_-](?:\d|exp|hot|sta)|steamlinuxruntime)/i.test(name)
     )
       return null;

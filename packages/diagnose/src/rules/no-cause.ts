@@ -3,15 +3,7 @@ import type { Step } from "@funfa/plan/step";
 import { formatBytes, GB } from "@funfa/plan/units";
 import { failure, hasProtonLog, isOn } from "../facts.ts";
 import { lastChange, launchedSince } from "../history.ts";
-import {
-  changeOptions,
-  experimental,
-  manual,
-  setVariables,
-  useGeProton,
-  useTool,
-  valveBuild,
-} from "../remedies/steps.ts";
+import { changeOptions, experimental, setVariables, useGeProton, useTool, valveBuild } from "../remedies/steps.ts";
 import { rule } from "../rule.ts";
 
 export const noEvidence = rule({
@@ -21,11 +13,8 @@ export const noEvidence = rule({
     if (hasProtonLog(facts) || !facts.reported("start", "crash", "picture", "sound", "mods", "other")) return null;
     const why = "Proton then writes down what happens, which usually names the cause.";
     const logging = setVariables(facts, { PROTON_LOG: "1" }, "Turn logging on", why);
-    const launch = manual(
-      "Start the game once",
-      "That fills the log.",
-      "Start the game, wait for the trouble to show, close it, and run funfa again.",
-    );
+    const instructions = "When the trouble has shown, close it and run funfa again.";
+    const launch: Step = { kind: "manual", title: "Start the game once", instructions };
     const wasOn = isOn(facts, "PROTON_LOG");
     return {
       certainty: "low",
@@ -38,9 +27,9 @@ export const noEvidence = rule({
     {
       problem: "does not start",
       options: "-novid",
-      fix: /^set_launch_options PROTON_LOG=1 %command% -novid\nmanual Start the game/,
+      fix: /^set_launch_options PROTON_LOG=1 %command% -novid\nmanual .*run funfa again/,
     },
-    { problem: "does not start", options: "PROTON_LOG=1 %command%", fix: /^manual Start the game/ },
+    { problem: "does not start", options: "PROTON_LOG=1 %command%", fix: /^manual .*run funfa again/ },
   ],
 });
 

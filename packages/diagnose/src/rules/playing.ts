@@ -3,6 +3,7 @@ import { addArgument, removeVariable } from "@funfa/plan/launch-options/edit";
 import { parseLaunchOptions } from "@funfa/plan/launch-options/parse";
 import type { Step } from "@funfa/plan/step";
 import { type Facts, isHandheld, isOn, usesSteam } from "../facts.ts";
+import { triedIn } from "../history.ts";
 import { changeOptions, manual, paste, setVariables, useGeProton, useTool, valveBuild } from "../remedies/steps.ts";
 import { type Diagnosis, rule } from "../rule.ts";
 import { withoutOverrides } from "./mods.ts";
@@ -32,6 +33,8 @@ export const controller = rule({
       major >= 10 && facts.game.build !== "native"
         ? useTool(facts, valveBuild(facts, 9), "Proton 10 changed how controllers are found.")
         : null;
+    const offByPlayer =
+      setup?.steamInput === "off" && !triedIn(facts, [{ kind: "set_steam_input", mode: "off", title: "" }]);
     const pads = machine.controllers.map(({ name }) => name).join(", ");
     const evidence = [
       ...facts.report,
@@ -41,7 +44,7 @@ export const controller = rule({
       certainty: "medium",
       message: "The game and Steam Input may disagree about who handles the controller.",
       evidence,
-      fixes: [setup?.steamInput === "off" ? [on] : [off], older && [older, off], [on]],
+      fixes: [offByPlayer ? [on] : [off], older && [older, off], [on]],
     };
     const why = "Wayland mode and xinput overrides both hide the controller from Steam Input.";
     const culprit = changeOptions(facts, plain, "Remove what hides the controller", why);

@@ -188,13 +188,20 @@ export const otherLibrary = rule({
   signs: { needs: NEED_SIGNS },
   check(facts, seen) {
     const packages = [...VISUAL_C, ...DIRECTX, ...PHYSX, ...OPENAL];
+    const stopsProgram = seen.needs
+      .map((line) => needIn(line)?.by ?? "")
+      .some(
+        (by) =>
+          /\.exe$/i.test(by) &&
+          !/^C:\\+windows/i.test(by) &&
+          !/crash|report|unins|setup|helper|redist/i.test(fileName(by)),
+      );
     const needs = rootNeeds(seen.needs)
       .filter(({ dll }) => !verbsFor(packages, dll, facts).length && dll !== "mscoree")
       .filter(({ dll, by, line }) => (by ? !WINES_OWN.test(dll) : line.includes("nimplemented function")))
       // Wine's services and kernel drivers miss libraries in every launch, and games load optional plug-ins.
       .filter(({ by }) => !/\.sys$|^C:\\+windows/i.test(by))
-      .filter(({ by, line }) => facts.failing || /\.exe$/i.test(by) || /aborting|wine: Unimpl/.test(line))
-      .filter(({ by }) => facts.failing || !/crash|report|unins|setup|helper|redist/i.test(fileName(by)));
+      .filter(({ line }) => facts.failing || stopsProgram || /aborting|wine: Unimpl/.test(line));
     const [first] = needs;
     if (!first) return null;
     const evidence = needs.map(({ line }) => line);

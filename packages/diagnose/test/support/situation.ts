@@ -55,7 +55,7 @@ export function situation({ log, logKind = "proton", problem, options = "", bits
 export const fixText = (plan, number = 1) =>
   plan.steps
     .filter((step) => step.fix === number)
-    .map(({ kind, title, why, fix, confidence, sources, writes, unchecked, from, ...values }) => {
+    .map(({ kind, title, why, fix, confidence, sources, writes, unchecked, status, detail, from, ...values }) => {
       const source = kind === "set_executable" || kind === "copy_saves" ? [from] : [];
       return [kind, ...source, ...Object.values(values).flat()].join(" ").replace(/\s+/g, " ").trim();
     })
