@@ -1,5 +1,5 @@
 import { basename, join } from "node:path";
-import type { Game, LogPlace, Packaging } from "@funfa/plan/game";
+import type { Game, GameRef, LogPlace, Packaging } from "@funfa/plan/game";
 import type { Places } from "@funfa/plan/places";
 import { readHead, statOf } from "./files.ts";
 import { folderSetIn } from "./option-paths.ts";
@@ -54,6 +54,25 @@ export function protonLogs(
   ];
   const newest = paths.sort((a, b) => (statOf(b)?.mtimeMs ?? 0) - (statOf(a)?.mtimeMs ?? 0))[0];
   return newest ? [{ kind: "proton", path: newest }] : [];
+}
+
+/** The lists of a launcher in which every game names its own prefix. */
+export function gamesOf(
+  library: () => ReadonlyMap<string, { ref: GameRef }>,
+  describe: Source["describe"],
+): Pick<Source, "accounts" | "installed" | "uninstalled" | "describe" | "chosenPrefixes"> {
+  const refs = (installed: boolean): GameRef[] =>
+    Array.from(library().values(), ({ ref }) => ref).filter((ref) => ref.installed === installed);
+  return {
+    accounts: () => [],
+    installed: () => refs(true),
+    uninstalled: () => refs(false),
+    describe,
+    chosenPrefixes: () =>
+      refs(true)
+        .map(describe)
+        .flatMap((game) => (game.prefix ? [{ game, prefix: game.prefix }] : [])),
+  };
 }
 
 /** The parts of a setup that only Steam has. */

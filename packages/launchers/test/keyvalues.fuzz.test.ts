@@ -1,4 +1,4 @@
-import { expect, test } from "bun:test";
+import { expect, setDefaultTimeout, test } from "bun:test";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
@@ -12,6 +12,7 @@ import { openAppInfo } from "../src/steam/appinfo.ts";
 import { appinfoVdf, binaryVdf } from "./support/vdf.ts";
 
 const RUNS = { seed: 48190, numRuns: Number(process.env.FUZZ_RUNS ?? 500) };
+setDefaultTimeout(30_000 + 10 * RUNS.numRuns);
 
 const blanks = fc.constantFrom("", " ", "\t\t", "\n", "\r\n\t", ' // a "comment" {\n', "\n//}\r\n");
 const anyBytes = fc.uint8Array({ min: 1, maxLength: 8 }).map((bytes) => Buffer.from(bytes).toString("latin1"));
@@ -128,7 +129,7 @@ test("binary KeyValues read back as written, and damaged ones are read or refuse
   );
 });
 
-test("a damaged appinfo.vdf gives at most one warning", () => {
+test("a damaged appinfo.vdf gives at most one warning", async () => {
   const path = join(scratch(), "appinfo.vdf");
   const whole = fc.tuple(tree, tree, fc.constantFrom(27, 28, 29)).map(([a, b, version]) =>
     appinfoVdf(
@@ -139,17 +140,16 @@ test("a damaged appinfo.vdf gives at most one warning", () => {
       version,
     ),
   );
-  let opened = 0;
+
   const check = (bytes) => {
-    // Descriptors are closed by the collector.
-    if (++opened % 200 === 0) Bun.gc(true);
     writeFileSync(path, bytes);
     const warnings = [];
     const info = openAppInfo(path, (message) => warnings.push(message));
-    for (const id of ["20", ...info.ids()]) info.app(id, true);
+    info.app("20", true);
+    info.forEachId((id) => info.text(id, ["appinfo", "a", "name"]));
     expect(warnings.length).toBeLessThan(2);
   };
-  fc.assert(
+  await fc.assert(
     fc.asyncProperty(damaged(whole), async (bytes) => void check(bytes)),
     RUNS,
   );

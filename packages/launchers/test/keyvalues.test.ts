@@ -7,7 +7,7 @@ import { parseText } from "../src/keyvalues/text.ts";
 import { restore, setValue, snapshot } from "../src/keyvalues/text-edit.ts";
 import { openAppInfo } from "../src/steam/appinfo.ts";
 import { parseShortcuts } from "../src/steam/shortcuts.ts";
-import { detailsOf, identityOf } from "../src/steam/store-facts.ts";
+import { detailsOf, nameOf, typeOf } from "../src/steam/store-facts.ts";
 import { readSteamPlay } from "../src/steam/tools.ts";
 
 test.each([
@@ -72,9 +72,11 @@ describe.skipIf(noShared)("real files", () => {
   const open = (name) => openAppInfo(data("appinfo", name), (message) => expect.unreachable(message));
 
   test("appinfo 27 and 28 give the same apps", () => {
-    const [older, newer] = ["v27-small.vdf", "v28-derived.vdf"]
-      .map(open)
-      .map((info) => [...info.ids()].map((id) => identityOf(info, id)));
+    const [older, newer] = ["v27-small.vdf", "v28-derived.vdf"].map(open).map((info) => {
+      const apps = [];
+      info.forEachId((id) => apps.push({ id, name: nameOf(info, id) }));
+      return apps;
+    });
     expect(older).toHaveLength(10);
     expect(older.some(({ name }) => name)).toBeTrue();
     expect(newer).toEqual(older);
@@ -82,7 +84,7 @@ describe.skipIf(noShared)("real files", () => {
 
   test("appinfo 29 gives Half-Life's programs and ratings", () => {
     const info = open("v29-cut.vdf");
-    expect(identityOf(info, "70")).toEqual({ name: "Half-Life", type: "game" });
+    expect([nameOf(info, "70"), typeOf(info, "70")]).toEqual(["Half-Life", "game"]);
     expect(detailsOf(info, "70", "windows")).toMatchObject({
       executable: "hl.exe",
       ratings: [{ rating: "verified" }, { rating: "compatible" }],

@@ -70,7 +70,7 @@ test("a value that the player has changed since is left alone", async () => {
   const steam = steamHome({ games: [BROTHERHOOD] });
   const { undo } = await change(steam.places, id, "launchOptions", "-x");
   await change(steam.places, id, "launchOptions", "-theirs");
-  expect(undo()).rejects.toThrow('expected "-x" and found "-theirs"');
+  await expect(undo()).rejects.toThrow('expected "-x" and found "-theirs"');
   expect(steam.launchOptionsOf(id)).toBe("-theirs");
 });
 

@@ -150,6 +150,15 @@ test.each([27, 28, 29])("appinfo %d gives ratings and builds", (appinfoVersion) 
   ]);
 });
 
+test("appinfo.vdf is not held open, and is read afresh once Steam has replaced it", async () => {
+  const steam = steamHome({ games: [BROTHERHOOD] });
+  const { launchers, game } = look(steam.places, id);
+  await Bun.sleep(0);
+  expect(Bun.spawnSync(["ls", "-l", `/proc/${process.pid}/fd`]).stdout.toString()).not.toContain(steam.files.appinfo);
+  steam.addGame({ ...BROTHERHOOD, prefix: false, deck: { category: 3 } });
+  expect(launchers.setup(game).ratings).toMatchObject([{ rating: "verified" }]);
+});
+
 test("a damaged runtime says what is wrong", () => {
   const steam = steamHome({ games: [BROTHERHOOD], runtimes: ["sniper", "four", "battlEye"] });
   put(join(steam.root, "steamapps/common/SteamLinuxRuntime_sniper/toolmanifest.vdf"), "");

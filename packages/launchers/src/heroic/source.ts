@@ -3,7 +3,7 @@ import type { Game, GameRef, LogPlace } from "@funfa/plan/game";
 import { once } from "@funfa/plan/once";
 import { expandHome } from "@funfa/plan/places";
 import { inAnyCase, realFolder, realProgram, statOf } from "../files.ts";
-import { byHandIn, type Homes, homesOf, prefixIn, protonLogs, withoutSteam } from "../other-launchers.ts";
+import { byHandIn, gamesOf, type Homes, homesOf, prefixIn, protonLogs, withoutSteam } from "../other-launchers.ts";
 import { at, documentSetting, stringAt } from "../settings/document.ts";
 import type { Context, Source } from "../source.ts";
 import { buildsIn, wineBuild } from "../tool-builds.ts";
@@ -29,8 +29,6 @@ function heroicSource(root: string, homes: Homes, context: Context): Source {
   const tools = once(() => buildsIn([toolsFolder, join(root, "tools/wine"), ...context.steamToolFolders], warn));
   const appNameOf = (game: GameRef): string => game.id.slice("heroic:".length);
   const settingsFile = (game: GameRef): string => join(root, "GamesConfig", `${appNameOf(game)}.json`);
-  const refs = (installed: boolean): GameRef[] =>
-    [...library().values()].map(({ ref }) => ref).filter((ref) => ref.installed === installed);
 
   function settingsOf(game: GameRef): { data: unknown; setting(key: string): unknown } {
     const data = readJson(settingsFile(game), warn);
@@ -97,15 +95,8 @@ function heroicSource(root: string, homes: Homes, context: Context): Source {
 
   return {
     found: { launcher: "heroic", packaging: homes.packaging, root, libraries: [] },
-    accounts: () => [],
-    installed: () => refs(true),
-    uninstalled: () => refs(false),
-    describe,
+    ...gamesOf(library, describe),
     setup,
-    chosenPrefixes: () =>
-      refs(true)
-        .map(describe)
-        .flatMap((game) => (game.prefix ? [{ game, prefix: game.prefix }] : [])),
     isLauncher: ({ name }) => /^heroic/i.test(name),
     stored(game, name) {
       if (name === "steamInput" || !library().has(game.id)) return null;

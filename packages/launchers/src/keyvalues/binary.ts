@@ -43,13 +43,19 @@ function valueText(bytes: Buffer, type: number, start: number, end: number): str
   return type === UINT64 ? String(bytes.readBigUInt64LE(start)) : bytes.toString("hex", start, end);
 }
 
-function blockEnd(bytes: Buffer, from: number, indexedKeys: boolean): number {
+const keyEnd = (bytes: Buffer, from: number, keys: Options["keys"]): number =>
+  valueEnd(bytes, keys ? INT32 : TEXT, from);
+
+const keyText = (bytes: Buffer, start: number, end: number, keys: Options["keys"]): string =>
+  keys ? (keys[bytes.readUInt32LE(start)] ?? "") : valueText(bytes, TEXT, start, end);
+
+function blockEnd(bytes: Buffer, from: number, keys: Options["keys"]): number {
   let at = from;
   for (let depth = 1; depth > 0; ) {
     const type = bytes[at++] ?? fail(at);
     if (type === END || type === OTHER_END) depth--;
     else {
-      at = indexedKeys ? at + 4 : textEnd(bytes, at);
+      at = keys ? at + 4 : textEnd(bytes, at);
       if (type === BLOCK) depth++;
       else at = valueEnd(bytes, type, at);
     }
@@ -72,8 +78,8 @@ export function parseBinary(bytes: Buffer, { shape = true, keys }: Options = {})
       const start = at;
       const type = bytes[at++] ?? fail(start);
       if (type === END || type === OTHER_END) return children;
-      const valueStart = keys ? valueEnd(bytes, INT32, at) : textEnd(bytes, at);
-      const spelling = keys ? (keys[bytes.readUInt32LE(at)] ?? "") : bytes.toString("utf8", at, valueStart - 1);
+      const valueStart = keyEnd(bytes, at, keys);
+      const spelling = keyText(bytes, at, valueStart, keys);
       const key = spelling.toLowerCase();
       const below = wanted === true || (wanted.get(key) ?? wanted.get("*"));
       at = type === BLOCK ? valueStart : valueEnd(bytes, type, valueStart);
@@ -82,14 +88,33 @@ export function parseBinary(bytes: Buffer, { shape = true, keys }: Options = {})
         const isLast = nothingFollows && children.length + 1 === awaited;
         const value = type === BLOCK ? readBlock(below, depth + 1, isLast) : valueText(bytes, type, valueStart, at);
         children.push({ key, spelling, value, start, valueStart, valueEnd: at, end: at });
-      } else if (type === BLOCK) at = blockEnd(bytes, at, keys !== undefined);
+      } else if (type === BLOCK) at = blockEnd(bytes, at, keys);
     }
-    if (!nothingFollows) at = blockEnd(bytes, at, keys !== undefined);
+    if (!nothingFollows) at = blockEnd(bytes, at, keys);
     return children;
   }
 
   const value = readBlock(shape, 1, true);
   return { key: "", spelling: "", value, start: 0, valueStart: 0, valueEnd: at, end: at };
+}
+
+/** One text of the block at `from`, by its path in lower case. It builds nothing, as it is asked of thousands of apps. */
+export function findText(
+  bytes: Buffer,
+  from: number,
+  path: readonly string[],
+  keys: Options["keys"],
+): string | undefined {
+  for (let at = from, step = 0; ; ) {
+    const type = bytes[at++] ?? fail(at);
+    if (type === END || type === OTHER_END) return undefined;
+    const start = keyEnd(bytes, at, keys);
+    const isNext = keyText(bytes, at, start, keys).toLowerCase() === path[step];
+    if (isNext && type === TEXT && step === path.length - 1)
+      return valueText(bytes, type, start, textEnd(bytes, start));
+    if (isNext && type === BLOCK) step++;
+    at = type !== BLOCK ? valueEnd(bytes, type, start) : isNext ? start : blockEnd(bytes, start, keys);
+  }
 }
 
 /** The bytes of a text entry with its key written out. */

@@ -3,7 +3,7 @@ import type { Game, GameRef } from "@funfa/plan/game";
 import { once } from "@funfa/plan/once";
 import { expandHome, isWithin } from "@funfa/plan/places";
 import { inAnyCase, readFile, realFolder, realProgram, statOf } from "../files.ts";
-import { byHandIn, type Homes, homesOf, prefixIn, protonLogs, withoutSteam } from "../other-launchers.ts";
+import { byHandIn, gamesOf, type Homes, homesOf, prefixIn, protonLogs, withoutSteam } from "../other-launchers.ts";
 import type { Process } from "../processes.ts";
 import { decode, documentSetting, stringAt } from "../settings/document.ts";
 import type { Context, Source } from "../source.ts";
@@ -51,8 +51,6 @@ function lutrisSource(root: string, homes: Homes, context: Context): Source {
     ...buildsIn([toolsFolder, join(root, "runners/proton"), ...context.steamToolFolders], warn),
     ...[...ELSEWHERE].flatMap(([name, folder]) => (statOf(join(folder, "bin/wine")) ? [wineBuild(name, folder)] : [])),
   ]);
-  const refs = (installed: boolean): GameRef[] =>
-    [...library().values()].map(({ ref }) => ref).filter((ref) => ref.installed === installed);
 
   function settingsFile(game: GameRef): string | null {
     const config = library().get(game.id)?.config;
@@ -110,15 +108,8 @@ function lutrisSource(root: string, homes: Homes, context: Context): Source {
 
   return {
     found: { launcher: "lutris", packaging: homes.packaging, root, libraries: [] },
-    accounts: () => [],
-    installed: () => refs(true),
-    uninstalled: () => refs(false),
-    describe,
+    ...gamesOf(library, describe),
     setup,
-    chosenPrefixes: () =>
-      refs(true)
-        .map(describe)
-        .flatMap((game) => (game.prefix ? [{ game, prefix: game.prefix }] : [])),
     isLauncher: isLutris,
     stored(game, name) {
       const path = settingsFile(game);

@@ -1,3 +1,4 @@
+import { formatBytes, MB } from "@funfa/plan/units";
 import type { Pair, ParsedNode } from "yaml";
 import { at, type Format, isRecord } from "../settings/document.ts";
 
@@ -9,7 +10,11 @@ const library = (): typeof import("yaml") => require("yaml");
 /** Lutris reads YAML 1.1, in which `on` and `no` are not text. */
 const OPTIONS = { version: "1.1", uniqueKeys: false, logLevel: "error", prettyErrors: false } as const;
 
-const parse = (text: string): unknown => library().parse(text, OPTIONS);
+function parse(text: string): unknown {
+  // A game's file has a few dozen lines, and the library is slow on large ones.
+  if (text.length > MB) throw new SyntaxError(`it is larger than ${formatBytes(MB)}`);
+  return library().parse(text, OPTIONS);
+}
 
 function entriesOf(node: unknown): Entry[] {
   return library().isMap(node) && !node.flow ? (node.items as Entry[]) : [];

@@ -1,19 +1,23 @@
-import { closeSync, openSync, readSync } from "node:fs";
+import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { explain } from "@funfa/plan/error";
 import { MB } from "@funfa/plan/units";
 import { statOf, type Warn } from "../files.ts";
-import { parseBinary, type Shape, type ShapeLiteral, shapeOf } from "../keyvalues/binary.ts";
+import { findText, parseBinary, type Shape, type ShapeLiteral, shapeOf } from "../keyvalues/binary.ts";
 import { childrenOf, type Entry, LIMITS } from "../keyvalues/entry.ts";
 
 /** Steam's cache of what the store knows. It reaches hundreds of megabytes, so records are read only when asked for. */
 export interface AppInfo {
   /** Some keys of one app. `shape` comes from `appShape`. */
   app(id: string, shape: Shape): Entry | undefined;
+  /** One text of one app. `path` comes from `appPath`. */
+  text(id: string, path: readonly string[]): string | undefined;
   /** Reading each app as its id comes takes one pass over the file. */
-  ids(): Iterable<string>;
+  forEachId(visit: (id: string) => void): void;
 }
 
 export const appShape = (keys: ShapeLiteral): Shape => shapeOf({ appinfo: keys });
+
+export const appPath = (...keys: string[]): string[] => ["appinfo", ...keys];
 
 const VERSIONS = new Map([
   [0x07564427, 27],
@@ -22,13 +26,11 @@ const VERSIONS = new Map([
 ]);
 const WINDOW_BYTES = MB / 8;
 
-// The file stays open so that offsets keep their meaning when Steam replaces it.
-const closeWhenDropped = new FinalizationRegistry(closeSync);
+const NO_APPS: AppInfo = { app: () => undefined, text: () => undefined, forEachId: () => {} };
 
-function open(path: string, size: number, damaged: (cause: unknown) => void): AppInfo {
-  const descriptor = openSync(path, "r");
+function readerOf(descriptor: () => number, size: number, damaged: (cause: unknown) => void): AppInfo {
   const reused = Buffer.allocUnsafe(WINDOW_BYTES);
-  closeWhenDropped.register(reused, descriptor);
+
   let window = reused;
   let [windowStart, windowEnd] = [0, 0];
 
@@ -39,7 +41,7 @@ function open(path: string, size: number, damaged: (cause: unknown) => void): Ap
       if (length > LIMITS.bytes) throw new SyntaxError("one of its records is too large");
       window = length > WINDOW_BYTES ? Buffer.allocUnsafe(length) : reused;
       windowStart = start;
-      windowEnd = start + readSync(descriptor, window, 0, Math.max(length, ahead), start);
+      windowEnd = start + readSync(descriptor(), window, 0, Math.max(length, ahead), start);
       if (start + length > windowEnd) throw new SyntaxError("it is cut short");
     }
     return start - windowStart;
@@ -75,28 +77,44 @@ function open(path: string, size: number, damaged: (cause: unknown) => void): Ap
     return id;
   }
 
-  function orWarn<T>(read: () => T): T | undefined {
-    try {
-      return read();
-    } catch (cause) {
-      return void damaged(cause);
-    }
+  let [blobStart, blobEnd] = [0, 0];
+
+  /** Brings an app's KeyValues into the window, between `blobStart` and `blobEnd`. False when it has none. */
+  function loadApp(id: number): boolean {
+    for (let met = starts.has(id) ? id : indexNext(); met !== id && met !== 0; ) met = indexNext();
+    const start = starts.get(id);
+    if (start === undefined) return false;
+    const head = load(start, 8, 4096);
+    const length = 8 + window.readUInt32LE(head + 4);
+    const offset = load(start, length, 0);
+    blobStart = offset + headerBytes;
+    blobEnd = offset + length;
+    return blobStart < blobEnd;
   }
 
   return {
-    app: (id, shape) =>
-      orWarn(() => {
-        const wanted = Number(id);
-        for (let met = starts.has(wanted) ? wanted : indexNext(); met !== wanted && met !== 0; ) met = indexNext();
-        const start = starts.get(wanted);
-        if (start === undefined) return undefined;
-        const offset = load(start, 8, 4096);
-        const blob = bytesAt(start + headerBytes, 8 + window.readUInt32LE(offset + 4) - headerBytes);
-        return childrenOf(parseBinary(blob, { shape, keys }))[0];
-      }),
-    *ids() {
-      for (const id of [...starts.keys()]) yield String(id);
-      for (let id = orWarn(indexNext); id; id = orWarn(indexNext)) yield String(id);
+    app(id, shape) {
+      try {
+        if (loadApp(Number(id)))
+          return childrenOf(parseBinary(window.subarray(blobStart, blobEnd), { shape, keys }))[0];
+      } catch (cause) {
+        damaged(cause);
+      }
+    },
+    text(id, path) {
+      try {
+        if (loadApp(Number(id))) return findText(window, blobStart, path, keys);
+      } catch (cause) {
+        damaged(cause);
+      }
+    },
+    forEachId(visit) {
+      try {
+        for (const id of [...starts.keys()]) visit(String(id));
+        for (let id = indexNext(); id !== 0; id = indexNext()) visit(String(id));
+      } catch (cause) {
+        damaged(cause);
+      }
     },
   };
 }
@@ -108,11 +126,32 @@ export function openAppInfo(path: string, warn: Warn): AppInfo {
     if (!warned) warn(explain(cause, `read ${path}`).message);
     warned = true;
   };
-  try {
-    const stats = statOf(path);
-    if (stats?.isFile()) return open(path, stats.size, damaged);
-  } catch (cause) {
-    damaged(cause);
+  let descriptor: number | null = null;
+  let [reader, readerStamp] = [NO_APPS, ""];
+
+  /** The file is open only until the caller next waits. Steam may replace it then, and offsets lose their meaning. */
+  function current(): AppInfo {
+    if (descriptor !== null) return reader;
+    try {
+      if (!statOf(path)?.isFile()) return NO_APPS;
+      descriptor = openSync(path, "r");
+      queueMicrotask(() => {
+        closeSync(descriptor as number);
+        descriptor = null;
+      });
+      const { ino, size, mtimeMs } = fstatSync(descriptor);
+      const stamp = `${ino} ${size} ${mtimeMs}`;
+      if (stamp !== readerStamp) [reader, readerStamp] = [readerOf(() => descriptor as number, size, damaged), stamp];
+    } catch (cause) {
+      [reader, readerStamp] = [NO_APPS, ""];
+      damaged(cause);
+    }
+    return reader;
   }
-  return { app: () => undefined, ids: () => [] };
+
+  return {
+    app: (id, shape) => current().app(id, shape),
+    text: (id, keys) => current().text(id, keys),
+    forEachId: (visit) => current().forEachId(visit),
+  };
 }

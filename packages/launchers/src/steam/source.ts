@@ -14,7 +14,7 @@ import type { SteamInstall } from "./installs.ts";
 import { FLAGS, type Manifest, readManifests } from "./manifests.ts";
 import { isSteamOf } from "./process.ts";
 import { parseShortcuts, type Shortcut, shortcutGameId } from "./shortcuts.ts";
-import { buildsOf, deckRuntimeOf, detailsOf, identityOf, installDirOf } from "./store-facts.ts";
+import { buildsOf, deckRuntimeOf, detailsOf, installDirOf, nameOf, typeOf } from "./store-facts.ts";
 import { APP_SETTINGS, configFile, forcedBy, inputModeIn, storedSetting, TOOL_MAPPING } from "./stored.ts";
 import { isValveTool, readRuntimes, readSteamPlay, readTools } from "./tools.ts";
 
@@ -70,9 +70,8 @@ export function steamSource(install: SteamInstall, all: readonly SteamInstall[],
     if (isValveTool(manifest)) return null;
     let { name } = manifest;
     if (!name || MAY_BE_NO_GAME.test(name)) {
-      const known = identityOf(info(), id);
-      if (NO_GAMES.has(known.type)) return null;
-      name ||= known.name || manifest.installDir;
+      if (NO_GAMES.has(typeOf(info(), id))) return null;
+      name ||= nameOf(info(), id) || manifest.installDir;
       if (!name && manifest.library.steamapps) return null;
       name ||= `Steam app ${id}`;
     }
@@ -101,11 +100,11 @@ export function steamSource(install: SteamInstall, all: readonly SteamInstall[],
 
   function uninstalled(): GameRef[] {
     const games: GameRef[] = [];
-    for (const id of info().ids()) {
-      const known = manifests().has(id) ? null : identityOf(info(), id);
-      if (known?.name && known.type === "game")
-        games.push({ id, name: known.name, launcher: "steam", installed: false, lastPlayed: null });
-    }
+    const [cache, present] = [info(), manifests()];
+    cache.forEachId((id) => {
+      const name = !present.has(id) && typeOf(cache, id) === "game" && nameOf(cache, id);
+      if (name) games.push({ id, name, launcher: "steam", installed: false, lastPlayed: null });
+    });
     return games;
   }
 
@@ -188,7 +187,12 @@ export function steamSource(install: SteamInstall, all: readonly SteamInstall[],
       : detailsOf(info(), game.id, game.build === "native" ? "native" : "windows");
     const program = details.executable?.replaceAll("\\", "/").replace(/^\.?\//, "");
     const inFolder = program && game.folder && inAnyCase(game.folder, program);
-    const isGone = manifest?.library.steamapps && !game.folder && !statOf(pathOf(manifest));
+    // A game that is still downloading has no folder yet.
+    const isGone =
+      manifest?.library.steamapps &&
+      !(manifest.flags & FLAGS["update-needed"]) &&
+      !game.folder &&
+      !statOf(pathOf(manifest));
     const flags = (manifest?.flags ?? 0) | (isGone ? FLAGS["files-missing"] : 0);
     return {
       ...details,

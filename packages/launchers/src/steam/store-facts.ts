@@ -3,41 +3,36 @@ import type { Setup } from "@funfa/plan/game";
 import { valveRating } from "@funfa/plan/valve-rating";
 
 import { type Entry, entriesAt, find, numberAt, textAt } from "../keyvalues/entry.ts";
-import { type AppInfo, appShape } from "./appinfo.ts";
+import { type AppInfo, appPath, appShape } from "./appinfo.ts";
 
 type Build = keyof Setup["builds"];
 
 const OS = { windows: "windows", native: "linux" } as const;
 const DECK = "steam_deck_compatibility";
 
-const IDENTITY = appShape({ common: { name: true, type: true } });
-const INSTALL_DIR = appShape({ config: { installdir: true } });
-const PLATFORMS = appShape({ common: { oslist: true } });
-const DECK_RUNTIME = appShape({ common: { [DECK]: { configuration: { recommended_runtime: true } } } });
+const NAME = appPath("common", "name");
+const TYPE = appPath("common", "type");
+const SYSTEMS = appPath("common", "oslist");
+const INSTALL_DIR = appPath("config", "installdir");
+const DECK_RUNTIME = appPath("common", DECK, "configuration", "recommended_runtime");
 const DETAILS = appShape({
   common: { [DECK]: true },
   config: { launch: true },
-  depots: { "*": { config: true, dlcappid: true, maxsize: true, manifests: { public: true } } },
+  depots: { "*": { config: true, dlcappid: true, maxsize: true, manifests: { public: { download: true } } } },
 });
 
-export function identityOf(info: AppInfo, id: string): { name: string; type: string } {
-  const app = info.app(id, IDENTITY);
-  return { name: textAt(app, "common", "name") ?? "", type: textAt(app, "common", "type")?.toLowerCase() ?? "" };
-}
-
-export const installDirOf = (info: AppInfo, id: string): string =>
-  textAt(info.app(id, INSTALL_DIR), "config", "installdir") ?? "";
+export const nameOf = (info: AppInfo, id: string): string => info.text(id, NAME) ?? "";
+export const typeOf = (info: AppInfo, id: string): string => info.text(id, TYPE)?.toLowerCase() ?? "";
+export const installDirOf = (info: AppInfo, id: string): string => info.text(id, INSTALL_DIR) ?? "";
 
 /** Empty for an app that the cache does not know. One that names no system is for Windows. */
 export function buildsOf(info: AppInfo, id: string): Build[] {
-  const common = find(info.app(id, PLATFORMS), "common");
-  const systems = common ? textAt(common, "oslist") || "windows" : "";
+  const systems = info.text(id, SYSTEMS) || (nameOf(info, id) && OS.windows);
   return (["windows", "native"] as const).filter((build) => systems.includes(OS[build]));
 }
 
 /** What Valve runs it with on a Deck: "native", or a tool's name or alias. */
-export const deckRuntimeOf = (info: AppInfo, id: string): string | undefined =>
-  textAt(info.app(id, DECK_RUNTIME), "common", DECK, "configuration", "recommended_runtime");
+export const deckRuntimeOf = (info: AppInfo, id: string): string | undefined => info.text(id, DECK_RUNTIME);
 
 const isFor = (entry: Entry, build: Build): boolean =>
   (textAt(entry, "config", "oslist") || OS[build]).includes(OS[build]);

@@ -15,7 +15,7 @@ export function isolated(file: string, name: string, body: () => Promise<void>, 
   const outside = async () => {
     const walls = ["--dev-bind", "/", "/", "--unshare-net", "--unshare-pid", "--proc", "/proc", "--die-with-parent"];
     const env = { PATH: process.env.PATH, HOME: scratch(), TMPDIR: scratch(), ISOLATED_TEST: name };
-    const child = Bun.spawn([BWRAP, ...walls, process.execPath, "test", file], {
+    const child = Bun.spawn([BWRAP, ...walls, process.execPath, "test", file, "-t", `^${RegExp.escape(name)}$`], {
       env,
       stdout: "ignore",
       stderr: "pipe",
