@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { call, submit, type Turn } from "../../../packages/agent/test/support/scripted-model.ts";
 import { ACCOUNT } from "../../../packages/launchers/test/support/steam-home.ts";
 import { put, scratch } from "../../../packages/plan/test/support/scratch.ts";
+import { redirectTo } from "../../../packages/web/test/support/internet.ts";
 import { inTerminal, repository } from "./support/funfa.ts";
 import { answer } from "./support/wiki-server.ts";
 import { GAME, type Scene, step, withModel } from "./support/with-model.ts";
@@ -88,6 +89,19 @@ describe("agents", () => {
     expect(requests[1].tools).not.toContain("bash");
     expect(requests[2].results).toEqual(["Denied: Spoilers"]);
     expect(scene.internet.requests.map(({ url }) => url)).not.toContain(WIKI);
+  });
+
+  test("a subagent's own rules hold after a redirect", async () => {
+    const target = "https://www.reddit.com/r/x";
+    const asking = call("task", { agent: "picky", prompt: "Go." });
+    using scene = await withModel([asking, call("fetch_page", { url: WIKI }), { text: "No luck." }, submit([])]);
+    scene.internet.serve(WIKI, redirectTo(target));
+    scene.internet.serve(target, () => new Response("Reached."));
+    const rules = `permission:\n  webfetch:\n    "https://www.reddit.com/*": { action: deny, reason: Not Reddit }`;
+    scene.inConfig("agents/picky.md", `---\ndescription: x\n${rules}\n---\nBe picky.`);
+    await scene.run(PLAN);
+    expect(scene.model.requests[2].results[0]).toContain("Not Reddit");
+    expect(scene.internet.connects).not.toContain("www.reddit.com:443");
   });
 
   test("a subagent leaves the last request of the budget to its parent", async () => {

@@ -1,4 +1,3 @@
-import type { Gate } from "@funfa/gate/gate";
 import { explain, FunfaError } from "@funfa/plan/error";
 import { counted, MB } from "@funfa/plan/units";
 import { Effect } from "effect";
@@ -27,11 +26,10 @@ function paged(text: string): string[] {
   return pages;
 }
 
-const readPage = Effect.fnUntraced(function* (http: Http, url: string, askedBy: Gate | undefined) {
+const readPage = Effect.fnUntraced(function* (http: Http, url: string) {
   const reply = yield* http.open({
     url,
     purpose: "page",
-    askedBy,
     headers: { accept: "text/html, text/*;q=0.9, */*;q=0.5" },
   });
   if (!reply.response.ok) return yield* Effect.fail(badStatus(reply));
@@ -54,8 +52,8 @@ const readPage = Effect.fnUntraced(function* (http: Http, url: string, askedBy: 
 /** Keeps what it has read for the rest of the run, so that turning a page makes no request. */
 export function makeFetchPage(http: Http): Web["fetchPage"] {
   const read = new Map<string, { url: string; pages: string[] }>();
-  return Effect.fnUntraced(function* (url, page, gate) {
-    const whole = read.get(url) ?? (yield* readPage(http, url, gate));
+  return Effect.fnUntraced(function* (url, page) {
+    const whole = read.get(url) ?? (yield* readPage(http, url));
     read.set(url, whole);
     const text = whole.pages[page - 1];
     if (text !== undefined) return { url: whole.url, text, pages: whole.pages.length };

@@ -1,4 +1,3 @@
-import type { Gate } from "@funfa/gate/gate";
 import type { AntiCheatStatus, Community, SourceStatus } from "@funfa/plan/community";
 import type { Problem } from "@funfa/plan/dossier";
 import type { FunfaError } from "@funfa/plan/error";
@@ -46,12 +45,8 @@ export interface Web {
   release(tool: ToolName, tag?: string): Effect.Effect<Release, FunfaError>;
   /** From the allow-list only. */
   download(url: string): Effect.Effect<Download, FunfaError, Scope.Scope>;
-  /** Readable Markdown, a page at a time, from 1. Hops after the first are put to the `webfetch` rules of `gate`. */
-  fetchPage(
-    url: string,
-    page: number,
-    gate?: Gate,
-  ): Effect.Effect<{ url: string; text: string; pages: number }, FunfaError>;
+  /** Readable Markdown, a page at a time, from 1. Hops after the first are put to the `webfetch` rules. */
+  fetchPage(url: string, page: number): Effect.Effect<{ url: string; text: string; pages: number }, FunfaError>;
   search(query: string): Effect.Effect<{ url: string; title: string; excerpts: string[] }[], FunfaError>;
   reportIndex(): Effect.Effect<ReportIndexStatus | null>;
   newestDump(): Effect.Effect<{ name: string; bytes: number }, FunfaError>;

@@ -51,20 +51,6 @@ describe("redirects", () => {
     expect(page).toEqual({ url: "https://blog.example.com/post", text: "Hello", pages: 1 });
   });
 
-  test("a subagent's own rules judge its hops", async () => {
-    net.serve(WIKI, redirectTo("https://www.protondb.com/app/1"));
-    net.serve("https://www.protondb.com/", () => new Response("Hello"));
-    const web = testWeb(net);
-    const rule = {
-      surface: "webfetch",
-      pattern: "https://www.protondb.com/*",
-      action: "deny" as const,
-      source: "a.md",
-    };
-    expect((await failureOf(web.fetchPage(WIKI, 1, web.gate.narrowed([rule])))).code).toBe("refused");
-    expect((await run(web.fetchPage(WIKI, 1))).text).toBe("Hello");
-  });
-
   test("a loop ends at the cap", async () => {
     net.serve(WIKI, redirectTo("/wiki/A"));
     expect((await failureOf(testWeb(net).fetchPage(WIKI, 1))).message).toContain("more than 5 times");

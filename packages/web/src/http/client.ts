@@ -33,8 +33,6 @@ export interface Call {
   raw?: boolean;
   /** Redirects stay under these URL prefixes. */
   confinedTo?: string[];
-  /** Judges a page's redirects in place of the run's gate. */
-  askedBy?: Gate;
 }
 
 export interface Reply {
@@ -95,7 +93,7 @@ export function makeHttp(options: { env: Environment; gate: Gate; cache: Cache; 
       if (action === "deny") return yield* refuse(`${source} denies it (${rule}).`);
     }
     if (call.purpose === "page" && from) {
-      const decision = yield* (call.askedBy ?? gate).permit({
+      const decision = yield* gate.permit({
         ...request,
         title: `Follow a redirect from ${from.host}`,
       });
