@@ -22,21 +22,14 @@ export function withCautions(facts: Facts, step: Step): Step {
   return cautions.length > 0 ? { ...step, why: [step.why, ...cautions].join(" ") } : step;
 }
 
-export function cautionFindings(facts: Facts, steps: readonly Step[]): Finding[] {
-  const { game, setup, folder } = facts;
-  const findings: Finding[] = [];
-  if (steps.some((step) => switchesBuild(step, game, setup))) {
-    const evidence = [`It runs as the ${game.build} build now.`];
-    findings.push({ id: "build-switch", severity: "hint", message: buildSwitch(facts), evidence });
-  }
-  if (game.installed && hasDenuvo(facts)) {
-    const used = activationsToday(facts);
-    const message =
-      "The game has Denuvo, which allows five activations a day, and each change of Proton or of its Windows folder uses one." +
-      (used >= MOST_ACTIVATIONS ? " funfa proposes no more of those until tomorrow." : "");
-    const shown = folder?.denuvo ? `${folder.denuvo} is protected by it.` : "Its store or wiki page names Denuvo.";
-    const evidence = [shown, `funfa used ${counted(used, "activation")} in the last 24 hours.`];
-    findings.push({ id: "denuvo", severity: "hint", message, evidence });
-  }
-  return findings;
+export function denuvoFindings(facts: Facts): Finding[] {
+  const { game, folder } = facts;
+  if (!game.installed || !hasDenuvo(facts)) return [];
+  const used = activationsToday(facts);
+  const message =
+    "The game has Denuvo, which allows five activations a day, and each change of Proton or of its Windows folder uses one." +
+    (used >= MOST_ACTIVATIONS ? " funfa proposes no more of those until tomorrow." : "");
+  const shown = folder?.denuvo ? `${folder.denuvo} is protected by it.` : "Its store or wiki page names Denuvo.";
+  const evidence = [shown, `funfa used ${counted(used, "activation")} in the last 24 hours.`];
+  return [{ id: "denuvo", severity: "hint", message, evidence }];
 }

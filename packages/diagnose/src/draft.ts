@@ -1,7 +1,7 @@
 import type { Dossier, PastFix } from "@funfa/plan/dossier";
 import type { Plan } from "@funfa/plan/plan";
 import { type Cause, causesOf, isProblem, toFinding } from "./causes.ts";
-import { cautionFindings, withCautions } from "./cautions.ts";
+import { denuvoFindings, withCautions } from "./cautions.ts";
 import { machineCauses } from "./doctor.ts";
 import { CRASH_SIGNS, type Facts, factsFrom } from "./facts.ts";
 import { failedFix, historyFindings } from "./follow-up.ts";
@@ -41,7 +41,7 @@ export function draftPlan(dossier: Dossier): Plan {
   const findings = [
     ...ofCauses,
     ...historyFindings(facts, failedFix(facts, causes), repeats),
-    ...cautionFindings(facts, steps),
+    ...denuvoFindings(facts),
     ...evidenceFindings(facts),
   ];
   return { ...conclude(facts, causes, fixes), findings, steps };

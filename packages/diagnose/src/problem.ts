@@ -55,7 +55,7 @@ const SLOW = anyOf(
 );
 const START = anyOf(
   `${NOT} (?:even )?(?:start|launch|open|run|boot|load|work|play)`,
-  "nothing happens|no window|stuck (?:on|at|in)|(?:black|white|blank) (?:screen|window)|back to .?play",
+  "stops\\b|gets? past|nothing happens|no window|stuck (?:on|at|in)|(?:black|white|blank) (?:screen|window)|back to .?play",
   "(?:on|at|upon|during|after) (?:start|launch|boot)|immediately|instantly|right away|straight away",
 );
 /** An error message: a failure, though it does not say when. */

@@ -1,6 +1,7 @@
 import type { Rule } from "./rule.ts";
 import { antiCheatDenied, antiCheatRuntime } from "./rules/anti-cheat.ts";
 import { furtherReading, protonfix, reportAdvice } from "./rules/community.ts";
+import { controller } from "./rules/controller.ts";
 import { dotnetFramework, modernDotnet, xna } from "./rules/dotnet.ts";
 import { deviceFilter, deviceLost, kernelDriver, staleRenderer, wrongGpu } from "./rules/gpu-choice.ts";
 import { brokenPrefix, gameFiles, nativeBuild, protonGone, steamRuntime, unmounted } from "./rules/installation.ts";
@@ -9,14 +10,17 @@ import { cpuCores, openFiles, userNamespaces } from "./rules/limits.ts";
 import { addressSpace, mapCount, videoMemory } from "./rules/memory.ts";
 import { launcherSkip, modOverride, noMods, outdatedMod, scriptExtender } from "./rules/mods.ts";
 import { loggingLeftOn, noEvidence, unknownCause } from "./rules/no-cause.ts";
-import { controller, handheldCard, hdr, hiddenSettings, slow, sound, windowsVersion } from "./rules/playing.ts";
+import { handheldCard, slow } from "./rules/performance.ts";
+import { hdr, hiddenSettings } from "./rules/picture.ts";
 import { eaApp, rockstarLauncher, ubisoftConnect } from "./rules/publishers.ts";
 import { savesElsewhere } from "./rules/saves.ts";
 import { d3dxStub, shaderCompiler } from "./rules/shaders.ts";
+import { sound } from "./rules/sound.ts";
 import { diskFull, filesystem, noexec, prefixOwner } from "./rules/storage.ts";
 import { videoCodec } from "./rules/video.ts";
 import { vulkan32Bit, vulkanDriverList, vulkanMissing, vulkanTooOld } from "./rules/vulkan.ts";
 import { directX, oldSound, openAl, otherLibrary, physX, visualC } from "./rules/windows-libraries.ts";
+import { windowsVersion } from "./rules/windows-version.ts";
 
 /** Between causes that are equally certain, the earlier wins. So they stand in the order in which a launch meets them. */
 export const RULES: readonly Rule[] = [

@@ -49,7 +49,7 @@ export function evidenceFindings(facts: Facts): Finding[] {
   if (ratings) {
     const caveats = valveRatings(facts)
       .flatMap(({ reasons }) => reasons)
-      .filter(({ weight }) => weight === "blocker" || weight === "caveat")
+      .filter(({ weight, token }) => (weight === "blocker" || weight === "caveat") && !token.includes("AntiCheat"))
       .map(({ text }) => text);
     const source =
       community.protonDb?.url || community.antiCheat?.url || community.reports?.url || "From Steam's own data.";

@@ -28,6 +28,17 @@ describe("ranking", () => {
     expect(idsOf(plan)).not.toContain("unknown-cause");
   });
 
+  test("words that funfa does not understand make a guess of what would explain a failure", () => {
+    const told = (problem) =>
+      draft({ problem, arrange: (d) => Object.assign(d.machine.limits, { maxMapCount: 65530 }) });
+    const guess = told("das Spiel stürzt ab");
+    expect(guess).toMatchObject({
+      verdict: "unknown",
+      findings: [{ id: "max-map-count", severity: "hint" }, { id: "no-evidence" }],
+    });
+    expect(idsOf(told("Something else"))).toEqual(["no-evidence"]);
+  });
+
   test("GE-Proton is downloaded only when none is installed, or the one installed is too old", () => {
     const withGe = (problem, major) =>
       fixText(draft({ problem, arrange: (d) => d.setup.tools.push(geProton(major, 5)) }));

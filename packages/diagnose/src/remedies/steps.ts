@@ -128,3 +128,10 @@ export function verifyGame(facts: Facts): Step {
         : "Open the game's page in its launcher, and choose to verify and repair it, or install it again.";
   return manual("Have the game's files checked", "That fetches what is missing or damaged.", where);
 }
+
+/** `value` is Wine's name for it, such as winxp. */
+export function useWindows({ prefix }: Facts, value: string, why: string): Step | null {
+  if (prefix?.windowsVersion === value) return null;
+  const title = `Tell the game that it runs on Windows ${value === "vista" ? "Vista" : value.slice(3).toUpperCase()}`;
+  return { kind: "set_registry", key: "HKCU\\Software\\Wine", name: "Version", value, title, why };
+}

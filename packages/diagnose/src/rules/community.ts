@@ -2,12 +2,11 @@ import type { ReportAdvice } from "@funfa/plan/community";
 import { addArgument, addDllOverride, addWrapper, setVariable } from "@funfa/plan/launch-options/edit";
 import { dllOverrides, parseLaunchOptions } from "@funfa/plan/launch-options/parse";
 import { WRAPPERS } from "@funfa/plan/launch-options/wrappers";
-import type { Step } from "@funfa/plan/step";
 import { selectedTool } from "@funfa/plan/validate-proton";
 import type { Facts } from "../facts.ts";
 import { problemFrom } from "../problem.ts";
 import { type Call, readProtonfix, variableOf } from "../protonfix-text.ts";
-import { changeOptions, firstCores, installVerbs, useGeProton, useTool } from "../remedies/steps.ts";
+import { changeOptions, firstCores, installVerbs, useGeProton, useTool, useWindows } from "../remedies/steps.ts";
 import { type Diagnosis, type Fix, rule } from "../rule.ts";
 
 const LOAD_ORDERS = new Map(
@@ -40,11 +39,7 @@ function asSteps(facts: Facts, calls: Call[]): Fix {
     .reduce<string | null>((text, call) => (text === null ? null : optionsWith(facts, text, call)), facts.options);
   if (options === null) return null;
   const why = "GE-Proton does this for the game. It works on your present Proton too.";
-  const title = "Give the game the Windows version that it expects";
-  const registry: Step | null =
-    version && version !== facts.prefix?.windowsVersion
-      ? { kind: "set_registry", key: "HKCU\\Software\\Wine", name: "Version", value: version, title, why }
-      : null;
+  const registry = version ? useWindows(facts, version, why) : null;
   const verbs = tricks.filter((verb) => verb !== version);
   return [
     installVerbs(facts, verbs, "what the known fix installs"),

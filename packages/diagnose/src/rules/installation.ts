@@ -245,8 +245,10 @@ export const nativeBuild = rule({
       ? "Steam then downloads the Windows edition, which the mods are made for."
       : "The Windows edition is often better kept.";
     const windows = facts.setup?.builds.windows === undefined ? null : [useTool(facts, currentProton(facts), why)];
+    const sure = libraries.length > 0 || (forMods && overridden);
+    const unsure = windows ? "low" : "hint";
     return {
-      certainty: libraries.length > 0 || (forMods && overridden) ? "high" : "medium",
+      certainty: sure ? "high" : forMods ? "medium" : unsure,
       message: forMods
         ? "The game runs as its Linux edition, where mods made for Windows and DLL overrides do nothing."
         : `The game runs as its Linux edition, ${libraries.length > 0 ? "which needs libraries that your system lacks" : "so Proton's settings and log do not apply"}.`,

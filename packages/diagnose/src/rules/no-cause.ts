@@ -20,7 +20,8 @@ export const noEvidence = rule({
       certainty: "low",
       message: wasOn ? "Logging is on, but there is no new log yet." : "There is no log yet that could show the cause.",
       evidence: [...facts.report, ...(wasOn ? ["If a launch leaves none, it stops before Proton runs."] : [])],
-      fixes: [[logging, launch]],
+      // The cause is unknown, but there is no doubt about the next step.
+      fixes: [[logging, launch].map((step) => step && { ...step, confidence: "high" })],
     };
   },
   examples: [

@@ -59,7 +59,7 @@ export const UNUSABLE_PREFIX = [
 export const filesystem = rule({
   id: "filesystem",
   build: "windows",
-  signs: { errors: ["Error: [Errno "], unusable: UNUSABLE_PREFIX },
+  signs: { errors: ["Error: [Errno "], unusable: [...UNUSABLE_PREFIX, "fchmod: Operation not permitted"] },
   explains: ["broken-prefix", "steam-runtime"],
   survey: ({ machine }) => machine.drives.filter(isForeign).map(foreign),
   check(facts, { errors, unusable }) {
@@ -141,7 +141,7 @@ function noExec(drive: Drive | undefined): Diagnosis {
 
 export const noexec = rule({
   id: "noexec",
-  signs: { refused: ["noexec filesystem"], denied: [": Permission denied"] },
+  signs: { refused: ["noexec filesystem", "mounted with execute permissions"], denied: [": Permission denied"] },
   explains: ["broken-prefix", "steam-runtime", "filesystem", "prefix-owner", "wrapper-fails"],
   survey: ({ machine }) =>
     machine.drives.filter((drive) => forbidsPrograms(drive) && drive.mountPoint !== "/tmp").map(noExec),
@@ -191,7 +191,8 @@ export const diskFull = rule({
   explains: ["broken-prefix", "steam-runtime"],
   survey: ({ machine }) => (machine.drives.some(isFull) ? [fullDrives(machine.drives.filter(isFull))] : []),
   check(facts, seen) {
-    const lines = seen.full.filter((line) => !line.includes("inotify"));
+    const said = /(?:disk|drive|card) (?:is )?full|disk space/.test(facts.words) ? facts.report : [];
+    const lines = [...seen.full.filter((line) => !line.includes("inotify")), ...said];
     const shared = [facts.setup?.root, "/tmp"].flatMap((path) => driveOf(facts.machine, path) ?? []);
     const full = [...new Set([...drivesInUse(facts), ...shared])].filter(
       (drive) => isFull(drive) && !drive.options.includes("ro"),

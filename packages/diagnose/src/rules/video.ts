@@ -12,8 +12,17 @@ const PRE_CACHING = manual(
 export const videoCodec = rule({
   id: "video-codec",
   build: "windows",
+  explains: ["missing-library"],
   signs: {
-    codec: ["missing a plug-in", "Missing decoder", "winegstreamer error", "GStreamer doesn't support"],
+    codec: [
+      "missing a plug-in",
+      "Missing decoder",
+      "winegstreamer error",
+      "GStreamer doesn't support",
+      "Required media codec",
+      "function mfplat.dll",
+      "function wmvcore.dll",
+    ],
     converter: ["protonmediaconverter", "protonvideoconverter", "protonaudioconverter"],
     player: [
       "err:mfplat:",
@@ -34,7 +43,7 @@ export const videoCodec = rule({
     if (logged.length === 0 && !bars && !named && !(troubled && errors.length > 0)) return null;
     const likely = player.length > 0 || !facts.reported("crash", "slow", "sound");
     return {
-      certainty: logged.length > 0 || bars ? "high" : likely ? "medium" : "low",
+      certainty: logged.length > 0 || bars || (named && errors.length > 0) ? "high" : likely ? "medium" : "low",
       message: "The game's videos are in a format that Valve's Proton cannot play by itself.",
       evidence: [...logged, ...errors, ...facts.report],
       fixes: [
@@ -49,6 +58,7 @@ export const videoCodec = rule({
       log: ["winegstreamer error: decodebin6: Your GStreamer installation is missing a plug-in."],
       fix: /^install_tool GE-Proton\nset_proton GE-Proton$/,
     },
+    { log: ["err:msvideo:ICLocate Required media codec 'vidc H264' not found!"], fix: /set_proton GE-Proton$/ },
     { problem: "cutscenes show colour bars", fix: /set_proton GE-Proton$/ },
     { log: ["0130:fixme:mfplat:MFStartup stub"], fix: null, silent: true },
   ],
