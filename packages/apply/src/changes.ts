@@ -5,6 +5,7 @@ import { FunfaError } from "@funfa/plan/error";
 import type { Game, SettingName } from "@funfa/plan/game";
 import { isWithin } from "@funfa/plan/places";
 import { Effect } from "effect";
+import { carryOverrides } from "./carry-overrides.ts";
 import { commitMoves, makeParents, swapTree } from "./commit.ts";
 import { needSpace, refuseForeign } from "./disk/guards.ts";
 import type { Changes, Done } from "./executor.ts";
@@ -17,13 +18,17 @@ import { explained, refuseRunning, type Workbench } from "./workbench.ts";
 const setSetting = Effect.fnUntraced(function* (
   { settings, journal }: Workbench,
   name: SettingName,
-  value: string,
+  wanted: string,
   expected?: string,
 ): Effect.fn.Return<Done, FunfaError> {
   const { read, write } = yield* settings;
   const before = yield* read(name);
+  const isStale = expected !== undefined && before.value !== expected;
+  const carried =
+    isStale && name === "launchOptions" ? carryOverrides(journal.story, wanted, expected, before.value) : null;
+  const value = carried ?? wanted;
   if (before.value === value) return { status: "applied", detail: "It was already set." };
-  if (expected !== undefined && before.value !== expected) {
+  if (isStale && carried === null) {
     const now = before.value || "not set";
     const message = `${SETTING_LABELS[name]} changed after this plan was made, so funfa left it alone. It is now: ${now}`;
     return yield* Effect.fail(new FunfaError("failed", message, { next: "Run funfa again for a new plan." }));

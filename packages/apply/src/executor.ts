@@ -7,7 +7,8 @@ import type { Workshop } from "./applier.ts";
 import type { IniKeys, TreeRole } from "./journal/format.ts";
 
 export interface Done {
-  status: "applied" | "for_you";
+  /** The last two are for a question of the executor's own, put before it changes anything. */
+  status: "applied" | "for_you" | "declined" | "denied";
   detail?: string;
   paste?: string;
 }

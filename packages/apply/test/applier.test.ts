@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { Effect } from "effect";
 import { windowsProgram } from "../../launchers/test/support/game-files.ts";
 import { put } from "../../plan/test/support/scratch.ts";
+import { carryOverrides } from "../src/carry-overrides.ts";
 import { openChanges } from "../src/changes.ts";
 import { hashFile } from "../src/disk/entry.ts";
 import { openApplier } from "../src/open.ts";
@@ -56,6 +57,15 @@ test("a step reports its diff size, is applied once, and a repair is appended", 
   expect(readRun(places, run).state).toBe("applied");
   await undo(workshop);
   expect(pastFixes(places, game.id)[0].undoneAt).toBeNumber();
+});
+
+test("launch options keep the overrides that an install of the same run added, and nobody else's", () => {
+  const after = 'WINEDLLOVERRIDES="winhttp=n,b" %command% -a';
+  const change = { type: "setting", name: "launchOptions", before: { value: "-a" }, after };
+  const by = (kind) => ({ attempts: [{ step: { kind }, changes: [{ change }] }] });
+  expect(carryOverrides(by("install_archive"), "%command% -b", "-a", after)).toBe(after.replace("-a", "-b"));
+  expect(carryOverrides(by("install_archive"), "%command% -b", "-a", `${after} -mine`)).toBeNull();
+  expect(carryOverrides(by("set_executable"), "%command% -b", "-a", after)).toBeNull();
 });
 
 test("a run's name cannot lead out of the runs' folder", () => {
