@@ -46,7 +46,7 @@ test("a step reports its diff size, is applied once, and a repair is appended", 
   ]);
   expect(listRuns(places).map(({ state }) => state)).toEqual(["applied", "planned"]);
   expect(pastFixes(places, game.id)).toEqual([
-    { run, appliedAt: expect.any(Number), steps: [EDIT, repair], undoneAt: null },
+    { run, appliedAt: expect.any(Number), findings: [], steps: [EDIT, repair], undoneAt: null },
   ]);
   expect(pastFixes(places, "1")).toEqual([]);
 
