@@ -16,6 +16,8 @@ const EXECUTORS: { [Kind in StepKind]?: () => Promise<Executor<Kind>> } = {
   reset_prefix: async () => (await import("./executors/reset-prefix.ts")).resetPrefix,
   copy_saves: async () => (await import("./executors/copy-saves.ts")).copySaves,
   delete_log: async () => (await import("./executors/delete-log.ts")).deleteLog,
+  install_tool: async () => (await import("./executors/install-tool.ts")).installTool,
+  download: async () => (await import("./executors/download.ts")).download,
   manual: async () => (step) => Effect.succeed({ status: "for_you", detail: step.instructions }),
 };
 

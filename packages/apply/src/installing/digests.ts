@@ -1,0 +1,84 @@
+import { FunfaError } from "@funfa/plan/error";
+import type { StepFact } from "@funfa/plan/step-facts";
+import type { Release, Web } from "@funfa/web/web";
+import { Effect } from "effect";
+import type { Chunks } from "../archive/decompress.ts";
+import { type Asset, stemOf } from "./assets.ts";
+import { streaming } from "./streaming.ts";
+
+export interface Digest {
+  algorithm: "sha256" | "sha512";
+  hex: string;
+  /** As in "does not match <source>". */
+  source: string;
+}
+
+const LARGEST_CHECKSUM_FILE = 64 * 1024;
+const HEX_DIGITS = { sha256: 64, sha512: 128 };
+
+export const UNVERIFIED: StepFact = {
+  label: "Mind",
+  value: "its makers publish no checksum, so funfa cannot tell whether the file that arrives is theirs",
+};
+
+export const mismatch = (name: string, source: string): FunfaError =>
+  new FunfaError("failed", `${name} does not match ${source}, so it was thrown away.`, { next: "Try again later." });
+
+async function startOf(body: Chunks): Promise<string> {
+  let bytes = Buffer.alloc(0);
+  for await (const chunk of body) {
+    bytes = Buffer.concat([bytes, chunk]);
+    if (bytes.length > LARGEST_CHECKSUM_FILE) break;
+  }
+  return new TextDecoder().decode(bytes);
+}
+
+/** `text` is what `sha512sum` prints, or a bare hash. */
+function hashFor(name: string, text: string): string | undefined {
+  const lines = text.split("\n").map((line) => line.trim().split(/\s+/));
+  return lines.find(([hex, file = name]) => hex && file.split(/[*/]/).at(-1) === name)?.[0]?.toLowerCase();
+}
+
+const fromFile = Effect.fnUntraced(function* (web: Web, file: Asset, name: string, algorithm: Digest["algorithm"]) {
+  const text = yield* web.download(file.url).pipe(
+    Effect.flatMap(({ body }) => streaming(`read ${file.name}`, () => startOf(body))),
+    Effect.scoped,
+    Effect.mapError(({ code, message, next }) => {
+      return new FunfaError(code, `The checksum of ${name} could not be fetched. ${message}`, { next });
+    }),
+  );
+  const hex = hashFor(name, text);
+  if (hex?.length === HEX_DIGITS[algorithm] && /^[\da-f]+$/.test(hex)) {
+    return { algorithm, hex, source: `the checksum in ${file.name}` };
+  }
+  return yield* Effect.fail(new FunfaError("failed", `${file.name} holds no checksum for ${name}.`));
+});
+
+/** Every digest that a release publishes for an asset. One that is listed and cannot be had is a failure. */
+export const publishedDigests = Effect.fnUntraced(function* (
+  web: Web,
+  { assets }: Release,
+  { name, sha256 }: Asset,
+): Effect.fn.Return<Digest[], FunfaError> {
+  const digests: Digest[] = sha256
+    ? [{ algorithm: "sha256", hex: sha256, source: "the checksum that GitHub lists" }]
+    : [];
+  for (const algorithm of ["sha512", "sha256"] as const) {
+    const names = [name, stemOf(name)].flatMap((stem) => [`${stem}.${algorithm}sum`, `${stem}.${algorithm}`]);
+    const file = assets.find((asset) => names.includes(asset.name));
+    if (file) digests.push(yield* fromFile(web, file, name, algorithm));
+  }
+  return digests;
+});
+
+/** Passes the chunks on, and throws in place of ending unless every digest matches. */
+export async function* verified(chunks: Chunks, name: string, digests: readonly Digest[]): Chunks {
+  const hashers = new Map(digests.map(({ algorithm }) => [algorithm, new Bun.CryptoHasher(algorithm)]));
+  for await (const chunk of chunks) {
+    for (const hasher of hashers.values()) hasher.update(chunk);
+    yield chunk;
+  }
+  const found = new Map([...hashers].map(([algorithm, hasher]) => [algorithm, hasher.digest("hex")]));
+  const wrong = digests.find(({ algorithm, hex }) => found.get(algorithm) !== hex);
+  if (wrong) throw mismatch(name, wrong.source);
+}
