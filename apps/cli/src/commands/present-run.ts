@@ -7,6 +7,7 @@ import { undo } from "@funfa/run/undo";
 import { Effect } from "effect";
 import type { Call } from "../arguments.ts";
 import { renderEnding } from "../render/ending.ts";
+import { renderSources } from "../render/findings.ts";
 import { renderPlan } from "../render/plan.ts";
 import { renderUndo } from "../render/undo.ts";
 import { activity } from "../terminal/activity.ts";
@@ -45,8 +46,9 @@ export const presentRun = (
       activity.rest();
       const changed = outcome.steps.some(({ status }) => status === "applied");
       const circumstances = { dryRun, unasked: !player && !bypassConfirms, repeatManual: changed };
+      // The sources come after the question, so that the plan has a Deck's screen to itself.
       if (json) printJson(outcome);
-      else renderEnding(new Page("stdout"), outcome, circumstances).print();
+      else renderEnding(renderSources(new Page("stdout"), outcome.sources).gap(), outcome, circumstances).print();
 
       const mayOfferUndo = changed && hasFailed(outcome.steps) && !json && !bypassConfirms;
       if (

@@ -4,7 +4,7 @@ import { stepFacts } from "@funfa/plan/step-facts";
 import { launcherName } from "@funfa/run/game-names";
 import type { RunOutcome } from "@funfa/run/outcome";
 import type { Page, Tone } from "../terminal/page.ts";
-import { renderFaked, renderFindings, renderSources } from "./findings.ts";
+import { renderFaked, renderFindings } from "./findings.ts";
 
 const VERDICTS: Record<Verdict, { words: string; tone: Tone }> = {
   works: { words: "Works", tone: "good" },
@@ -56,7 +56,6 @@ export function renderPlan(page: Page, outcome: RunOutcome, { everyFix }: { ever
     page.say(`Other players' evidence is for Steam's ${matchedApp.name} (id ${matchedApp.id}), matched by title.`);
   renderFaked(page, outcome.fakedHardware);
   renderFindings(page.gap(), findings, { brief: steps.length > 0 && !everyFix });
-  renderSources(page, outcome.sources);
 
   const [first, ...others] = fixNumbers(steps);
   if (first !== undefined) renderFix(page, steps, first);
