@@ -95,6 +95,19 @@ describe("a run under the player's rules", () => {
   });
 });
 
+test("a plan file's summary is shown only if it holds no command, even with no step to refuse", async () => {
+  const { steam, game } = applying();
+  async function shown(summary) {
+    const file = put(
+      join(scratch(), "plan.json"),
+      JSON.stringify({ version: 1, game: { id: game.id }, summary, steps: [] }),
+    );
+    return (await funfa(["apply", file, "--offline"], { home: steam.home, wrapper: apart() })).stdout;
+  }
+  expect(await shown("Nothing needs fixing.")).toContain("Nothing needs fixing.");
+  expect(await shown("Run sudo canary")).not.toContain("canary");
+});
+
 test("a rule saved at the terminal keeps the comments, and answers the next run", async () => {
   const look = (command) => [call("bash", { command }), submit([])];
   using scene = await withModel([...look("uname -s"), ...look("uname -o")]);

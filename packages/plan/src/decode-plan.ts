@@ -1,9 +1,9 @@
 import { type TObject, type TSchema, Type } from "@sinclair/typebox";
 import { Errors, type ValueError, ValueErrorType } from "@sinclair/typebox/errors";
-import { printParseErrorCode, visit } from "jsonc-parser";
-import { FunfaError, messageOf } from "./error.ts";
+import { FunfaError } from "./error.ts";
 import { OneOf } from "./one-of.ts";
 import type { Finding, Plan, Verdict } from "./plan.ts";
+import { savedJson } from "./saved-json.ts";
 import { STEP_SCHEMAS, type Step } from "./step.ts";
 import { formatBytes, MB } from "./units.ts";
 import { checkText, commandIn } from "./untrusted-text.ts";
@@ -80,23 +80,6 @@ export function decodeStep(value: unknown): Step | string {
   return fault ? `In this ${value.kind} step, ${fault}` : (step as Step);
 }
 
-/** `JSON.parse` does not say where it stopped. */
-function syntaxFault(text: string, cause: unknown): string {
-  let place = messageOf(cause);
-  const stop = new Error();
-  const onError = (code: number, _offset: number, _length: number, line: number, column: number): never => {
-    const fault = printParseErrorCode(code).replace(/\B[A-Z]/g, " $&");
-    place = `line ${line + 1}, column ${column + 1}: ${fault.toLowerCase()}`;
-    throw stop;
-  };
-  try {
-    visit(text, { onError }, { disallowComments: true });
-  } catch {
-    // Stopped at the first fault, or nested too deeply to follow.
-  }
-  return `It is not valid JSON (${place}).`;
-}
-
 /** Findings only inform, so one that is malformed or would hand the player a command is left out, not refused. */
 function isShowable(value: unknown): value is Finding {
   if (faultIn(FindingSchema, value)) return false;
@@ -105,17 +88,13 @@ function isShowable(value: unknown): value is Finding {
 }
 
 /** Reads a plan file, which may be funfa's own `--json` output. `path` is for messages. */
-export function decodePlanFile(text: string, path: string): { gameId: string; plan: Plan; problem?: string } {
+export function decodePlanFile(bytes: Uint8Array, path: string): { gameId: string; plan: Plan; problem?: string } {
   const refuse = (fault: string, next = "`funfa <game> --dry-run --json` prints a plan to start from."): FunfaError =>
     new FunfaError("usage", `Could not use the plan file ${path}. ${fault}`, { next });
-  if (text.length > LARGEST_PLAN_FILE) throw refuse(`It is larger than ${formatBytes(LARGEST_PLAN_FILE)}.`);
-  const json = text.replace(/^\ufeff/, "");
-  let parsed: unknown;
-  try {
-    parsed = JSON.parse(json);
-  } catch (cause) {
-    throw refuse(json.trim() ? syntaxFault(json, cause) : "It is empty.");
-  }
+  if (bytes.length > LARGEST_PLAN_FILE) throw refuse(`It is larger than ${formatBytes(LARGEST_PLAN_FILE)}.`);
+  const json = savedJson(bytes);
+  if ("fault" in json) throw refuse(json.fault);
+  const parsed = json.value;
   if (!isObject(parsed)) throw refuse("It must be an object with version, game and steps.");
   if (typeof parsed.version === "number" && parsed.version > PLAN_VERSION)
     throw refuse(`It is of version ${parsed.version}, and this funfa reads version ${PLAN_VERSION}.`, "Update funfa.");

@@ -61,8 +61,9 @@ describe("a saved file", () => {
   });
 
   test.each([
-    ["", "JSON"],
-    ['{"machine": {', "JSON"],
+    ["", "empty"],
+    [Buffer.from(`\ufeff${doctorOutput(machine)}`, "utf16le"), "Save it as UTF-8"],
+    ['{"machine": {', "not valid JSON (line 1, column 14"],
     ["null", 'no "machine"'],
     ['{"games": []}', 'no "machine"'],
     [doctorOutput({ ...machine, session: "couch" }), "machine.session is not valid. One of: gaming-mode"],

@@ -38,7 +38,7 @@ function readPlanFile(path: string): Saved {
         `${path} is too large to be a plan file: the limit is ${formatBytes(LARGEST_PLAN_FILE)}.`,
       );
     }
-    return decodePlanFile(new TextDecoder().decode(readFileSync(path)), path);
+    return decodePlanFile(readFileSync(path), path);
   } catch (cause) {
     throw explain(cause, `read ${path}`, "usage");
   }
@@ -108,6 +108,8 @@ export const applySaved = Effect.fnUntraced(function* (
   });
   const plan = {
     ...saved.plan,
+    // A refused summary may hold a command, and a plan with no steps has none to carry the warning.
+    summary: checked.refusals.some(({ index }) => index < 0) ? "" : saved.plan.summary,
     steps: saved.plan.steps.map((step) => checked.plan.steps[waiting.indexOf(step)] ?? step),
   };
   const outcome = outcomeOf(run, dossier, plan, "file");

@@ -159,6 +159,8 @@ describe("a mistake names its file, its line and what to do", () => {
   test("a file that cannot be read is never skipped", async () => {
     expect((await configured({ "config.json": "{}" }).error()).next).toBe("Rename it to config.jsonc.");
     expect((await configured({ "config.jsonc": Buffer.from("\uFEFF{}", "utf16le") }).error()).next).toContain("UTF-8");
+    const ansi = Buffer.from('{ "permission": { "edit": { "Spielstände/*": "deny" } } }', "latin1");
+    expect((await configured({ "config.jsonc": ansi }).error()).message).toEndWith("config.jsonc is not UTF-8 text.");
     const { places, file, error } = configured({});
     const missing = { ...places, env: { FUNFA_CONFIG: `${file}.gone` } };
     expect((await Effect.runPromise(Effect.flip(loadConfig(missing)))).message).toContain("does not exist");

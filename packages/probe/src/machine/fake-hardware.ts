@@ -4,7 +4,7 @@ import { explain, FunfaError } from "@funfa/plan/error";
 import type { Machine } from "@funfa/plan/machine";
 import { expandHome, type Places } from "@funfa/plan/places";
 import { formatBytes, MB } from "@funfa/plan/units";
-import { readText, statOf } from "../files.ts";
+import { readStart, statOf } from "../files.ts";
 import { PRESETS } from "./presets.ts";
 import { filesUnder, homeFilesOnly, realFiles, type SystemFiles } from "./system-files.ts";
 
@@ -25,11 +25,11 @@ function refuse(value: string, reason: string): never {
 }
 
 function loadSaved(value: string, path: string): Machine {
-  const text = readText(path, LARGEST_FILE) ?? refuse(value, "which is a file that cannot be read");
+  const bytes = readStart(path, LARGEST_FILE) ?? refuse(value, "which is a file that cannot be read");
   // Loaded only now, since TypeBox would cost every other run its start-up time.
   const { decodeSavedMachine } = require("./saved-machine.ts") as typeof import("./saved-machine.ts");
   try {
-    return decodeSavedMachine(text);
+    return decodeSavedMachine(bytes);
   } catch (cause) {
     throw explain(cause, `use ${path} as FUNFA_FAKE_HARDWARE, which takes what "funfa doctor --json" prints`, "config");
   }

@@ -1,10 +1,13 @@
 import { type Machine, MachineSchema } from "@funfa/plan/machine";
+import { savedJson } from "@funfa/plan/saved-json";
 import { Value } from "@sinclair/typebox/value";
 
 /** The machine in the output of `funfa doctor --json`. Throws an Error that says what is wrong. */
-export function decodeSavedMachine(text: string): Machine {
-  const machine: unknown = JSON.parse(text)?.machine;
-  if (machine === undefined) throw new Error('it has no "machine"');
+export function decodeSavedMachine(bytes: Uint8Array): Machine {
+  const json = savedJson(bytes);
+  if ("fault" in json) throw new Error(json.fault);
+  const machine = (json.value as { machine?: unknown } | null)?.machine;
+  if (machine === undefined) throw new Error('It has no "machine"');
   const fault = Value.Errors(MachineSchema, machine).First();
   if (fault) {
     const expected = fault.schema.description ?? fault.message;

@@ -1,6 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { explain, FunfaError } from "@funfa/plan/error";
 import { MB } from "@funfa/plan/units";
+import { utf8Text } from "@funfa/plan/utf8-text";
 
 /** A parsed value that knows where it stands. `children` keeps the written order, which an object would not. */
 export interface Tree {
@@ -47,12 +48,14 @@ export function readBytes(file: string): Uint8Array {
     const found = statSync(file);
     if (!found.isFile() || found.size > MB)
       throw new FunfaError("config", `${file} is not a text file of at most 1 MB.`, { next: "Check the path." });
-    const bytes = readFileSync(file);
-    if (bytes.includes(0)) throw mistake({ file, line: 1 }, "This is not UTF-8 text.", "Save the file as UTF-8.");
-    return bytes;
+    return readFileSync(file);
   } catch (cause) {
     throw explain(cause, `read ${file}`, "config");
   }
 }
 
-export const readText = (file: string): string => new TextDecoder().decode(readBytes(file));
+export function readText(file: string): string {
+  const text = utf8Text(readBytes(file));
+  if (text === null) throw new FunfaError("config", `${file} is not UTF-8 text.`, { next: "Save it as UTF-8." });
+  return text;
+}
