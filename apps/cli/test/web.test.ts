@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, describe, expect, test } from "bun:test";
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { call, scriptedModel, submit } from "../../../packages/agent/test/support/scripted-model.ts";
 import { steamHome } from "../../../packages/launchers/test/support/steam-home.ts";
@@ -15,7 +15,7 @@ import {
   serveGame,
   todaysDump,
 } from "../../../packages/web/test/support/services.ts";
-import { funfa, start } from "./support/funfa.ts";
+import { funfa, inTerminal, start } from "./support/funfa.ts";
 
 const GAME = { id: "4000000", name: "Example Game" };
 const PLAN = [GAME.name, "--dry-run", "--json"];
@@ -46,6 +46,25 @@ test("a plan cites every source, and the next one makes no request, online or of
   const { stdout } = await run([GAME.name, "--dry-run"]);
   expect(stdout).toContain("https://www.pcgamingwiki.com/wiki/Example_Game");
   expect(stdout).toContain("CC BY-NC-SA");
+});
+
+test("a player reads the sources' real names, in few lines", async () => {
+  const text = async (env = {}) => (await run([GAME.name, "--dry-run"], env)).stdout.replace(/\s+/g, " ");
+  net.serve(ADDRESSES.protonDb, () => new Response("", { status: 500 }));
+  const partly = await text();
+  expect(partly).toContain("From Steam's store, Valve's ratings https://store.steampowered.com/app/4000000");
+  expect(partly).toContain("Not reached: ProtonDB (www.protondb.com answered with an error (HTTP 500)).");
+  serveGame(net, GAME, { through: () => () => new Response("", { status: 500 }) });
+  expect((await text({ XDG_CACHE_HOME: scratch() })).match(/Not reached/g)).toHaveLength(1);
+});
+
+test("a game that Steam never had is no match, with what is known of its anti-cheat", async () => {
+  net.serve(ADDRESSES.antiCheat, [{ name: "Elsewhere", slug: "elsewhere", status: "Denied" }]);
+  const { code, stderr } = await run(["elsewhere"]);
+  expect([code, stderr]).toEqual([
+    2,
+    expect.stringMatching(/denied\.\s+https:\/\/areweanticheatyet.com\/game\/elsewhere/),
+  ]);
 });
 
 test("with every source hanging there is still a plan, which claims nothing", async () => {
@@ -97,6 +116,28 @@ describe("funfa update", () => {
     const { json } = await run([...PLAN, "--offline", "--problem", "will not start"]);
     expect(json.steps).toContainEqual(expect.objectContaining({ kind: "set_proton", tool: "GE-Proton" }));
     expect(JSON.stringify(json)).toContain("9 of 10 recent AMD reports on GE-Proton work; 3 of 11 on the default");
+  });
+
+  const OFFER = "Download other players' reports (";
+  async function atTerminal(answer?: string) {
+    const terminal = inTerminal([GAME.name, "--dry-run", "--problem", "will not start"], options());
+    if (answer) await terminal.choose(OFFER, answer);
+    return (await terminal.finish()).text;
+  }
+
+  test("is offered at a terminal, and a no is remembered", async () => {
+    publishDump(net, todaysDump(), await dumpOf(entries));
+    expect(await atTerminal("No")).toMatch(/reports \(\d+ (bytes|KB)\)/);
+    expect(await atTerminal()).not.toContain(OFFER);
+    expect(net.requests.filter(({ url }) => url.startsWith(DUMP_FOLDER))).toEqual([]);
+  });
+
+  test("a yes serves the very plan, and is asked for again only when the index is gone", async () => {
+    publishDump(net, todaysDump(), await dumpOf(entries));
+    expect(await atTerminal("Yes")).toContain("9 of 10 recent AMD reports");
+    expect(await atTerminal()).not.toContain(OFFER);
+    rmSync(steam.places.cache, { recursive: true });
+    expect(await atTerminal("No")).toContain(OFFER);
   });
 
   test("a stale index is mentioned, and Ctrl-C in an update leaves it as it was", async () => {

@@ -22,9 +22,10 @@ function ratingsOf(facts: Facts): string {
   const valve = valveRatings(facts).map(
     ({ device, rating }) => `${rating} on ${device === "deck" ? "Steam Deck" : "SteamOS"}`,
   );
+  const soFar = protonDb?.provisionalTier ? ` (${protonDb.provisionalTier} so far)` : "";
   return sentences(
     valve.length > 0 && `Valve rates it ${valve.join(" and ")}.`,
-    protonDb && `ProtonDB: ${protonDb.tier}, ${counted(protonDb.total, "report")}.`,
+    protonDb && `ProtonDB: ${protonDb.tier}${soFar}, ${counted(protonDb.total, "report")}.`,
     antiCheat && `Anti-cheat on Linux: ${antiCheat.status.toLowerCase()}.`,
     !!reports?.total && `Chance that it works on a computer like yours: about ${Math.round(reports.chance * 100)}%.`,
     store?.linux && "It has a Linux edition.",

@@ -2,6 +2,8 @@ import type { Protonfix } from "./evidence.ts";
 
 export interface SourceStatus {
   name: string;
+  /** What players call it. */
+  title: string;
   /** The page to credit. */
   url: string;
   status: "ok" | "cached" | "empty" | "unavailable";
@@ -32,6 +34,8 @@ export interface ReportAdvice {
   /** `value` is what `set_proton` takes, or one variable, wrapper or argument as written in launch options. */
   kind: "proton" | "option";
   value: string;
+  /** The value in a player's words: "Proton 9" for `proton_9`. */
+  label: string;
   works: number;
   total: number;
   /** It beats the default by more than chance. */
@@ -65,7 +69,15 @@ export interface Community {
   app: { id: string; name: string; matchedByTitle: boolean } | null;
   store: { linux: boolean; windows: boolean; singlePlayer: boolean; drm: string | null; account: string | null } | null;
   ratings: ValveRating[];
-  protonDb: { tier: string; trendingTier: string | null; confidence: string | null; total: number; url: string } | null;
+  protonDb: {
+    tier: string;
+    /** What the few reports say while the tier is "pending". */
+    provisionalTier?: string;
+    trendingTier: string | null;
+    confidence: string | null;
+    total: number;
+    url: string;
+  } | null;
   antiCheat: AntiCheatStatus | null;
   wiki: {
     url: string;

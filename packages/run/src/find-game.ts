@@ -64,7 +64,7 @@ const exactElsewhere = Effect.fnUntraced(function* (session: Session, query: str
 });
 
 const findInStore = Effect.fnUntraced(function* (session: Session, query: string): Effect.fn.Return<Found, FunfaError> {
-  const { games, source } = yield* session.web.searchStore(query);
+  const { games, source, antiCheat } = yield* session.web.searchStore(query);
   const match = pickGame(query, games);
   if (match.type !== "none") {
     const ref = match.type === "one" ? match.game : yield* oneOf(session, query, match.games);
@@ -77,7 +77,9 @@ const findInStore = Effect.fnUntraced(function* (session: Session, query: string
     : " or in Steam's store";
   return yield* Effect.fail(
     new FunfaError("no_match", `No game matches "${query}" on this computer${store}.`, {
-      next: "Check the spelling. `funfa list` shows the games that were found.",
+      next: antiCheat
+        ? `AreWeAntiCheatYet knows it. Its anti-cheat on Linux: ${antiCheat.status.toLowerCase()}. ${antiCheat.url}`
+        : "Check the spelling. `funfa list` shows the games that were found.",
     }),
   );
 });

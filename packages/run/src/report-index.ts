@@ -1,5 +1,6 @@
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { explain } from "@funfa/plan/error";
 import { formatBytes, formatDate } from "@funfa/plan/units";
 import { Effect, Fiber, Option } from "effect";
 import { confirm } from "./player.ts";
@@ -8,8 +9,8 @@ import type { Session } from "./session.ts";
 const NOTHING_NEW = Effect.succeed(false);
 
 /**
- * Mentions a stale index, or starts looking up the size of a missing one. The effect returned makes the offer,
- * once in funfa's life, and says whether there is a new index.
+ * Mentions a stale index, or starts looking up the size of a missing one. The effect returned makes the offer, and
+ * says whether there is a new index. The offer is made once, and again only when an index that it brought is lost.
  */
 export const prepareIndexOffer = Effect.fnUntraced(function* (session: Session) {
   const { web, places, player } = session;
@@ -30,11 +31,20 @@ export const prepareIndexOffer = Effect.fnUntraced(function* (session: Session) 
       player,
       `Download other players' reports (${size}), for advice that fits this machine?`,
     );
-    mkdirSync(places.state, { recursive: true, mode: 0o700 });
-    writeFileSync(offered, "");
-    if (wanted) return (yield* web.updateReports()).changed;
-    session.notice("funfa will not ask again. `funfa update` gets them at any time.");
-    return false;
+    yield* Effect.try({
+      try: () => {
+        mkdirSync(places.state, { recursive: true, mode: 0o700 });
+        writeFileSync(offered, "");
+      },
+      catch: (cause) => explain(cause, `write in ${places.state}`),
+    });
+    if (!wanted) {
+      session.notice("funfa will not ask again. `funfa update` gets them at any time.");
+      return false;
+    }
+    const { changed } = yield* web.updateReports();
+    rmSync(offered, { force: true });
+    return changed;
   }).pipe(
     Effect.catch((error) => {
       session.notice(`${error.message} \`funfa update\` tries again.`);

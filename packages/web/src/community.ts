@@ -3,25 +3,17 @@ import type { Community, HandheldCard, SourceStatus } from "@funfa/plan/communit
 import type { GameRef } from "@funfa/plan/game";
 import type { Machine } from "@funfa/plan/machine";
 import { Effect } from "effect";
-import type { ReportIndex } from "./reports/report-index.ts";
+import { withIndex } from "./reports/with-index.ts";
 import { antiCheatFinder } from "./sources/anti-cheat-match.ts";
 import * as catalogue from "./sources/catalogue.ts";
 import type { Answer, Consult } from "./sources/consult.ts";
 import { cardFor } from "./sources/handheld-match.ts";
-import { appsTitled, isAppId } from "./store.ts";
+import { isAppId, matchByTitle, NO_SUCH_TITLE } from "./store.ts";
 import type { CommunityQuery } from "./web.ts";
 
 type Subject = catalogue.Subject;
 
 const SKIPPED = Effect.succeed(null);
-
-/** SQLite is loaded only where there is an index. */
-export const withIndex = <T>(file: string, use: (index: ReportIndex) => T): Effect.Effect<T | null> =>
-  Effect.suspend(() =>
-    existsSync(file)
-      ? Effect.promise(async () => (await import("./reports/report-index.ts")).readIndex(file, use))
-      : SKIPPED,
-  );
 
 /** A shortcut's number is not an app id. */
 export const subjectOf = ({ id, name, launcher }: GameRef): Subject => ({
@@ -48,15 +40,6 @@ async function withSafeOptions(answer: Answer<HandheldCard>, machine: Machine): 
   const { isUsable } = await import("./reports/options.ts");
   return isUsable(card.launchOptions, machine) ? answer : { ...answer, value: { ...card, launchOptions: null } };
 }
-
-const matchByTitle = Effect.fnUntraced(function* (consult: Consult, indexFile: string, title: string) {
-  const { apps, source } = yield* appsTitled(consult, title);
-  const known = apps.length > 0 ? apps : ((yield* withIndex(indexFile, (index) => index.appsTitled(title))) ?? []);
-  const app = known.length === 1 ? known[0] : undefined;
-  if (app || source.status === "unavailable") return { app, source };
-  const note = known.length > 1 ? "Several Steam games have this title." : "No Steam game has this title.";
-  return { app, source: { ...source, status: "empty", note } satisfies SourceStatus };
-});
 
 function askAll(consult: Consult, indexFile: string, app: Subject, query: CommunityQuery) {
   const { machine, game } = query;
@@ -92,7 +75,7 @@ const askAboutGame = Effect.fnUntraced(function* (consult: Consult, indexFile: s
   const app = match?.app ?? own;
   const answers = yield* askAll(consult, indexFile, app, query);
   if (match?.app && answers.details?.value?.isGame === false) {
-    const search = { ...match.source, status: "empty", note: "No Steam game has this title." } satisfies SourceStatus;
+    const search = { ...match.source, status: "empty", note: NO_SUCH_TITLE } satisfies SourceStatus;
     return { app: own, search, answers: yield* askAll(consult, indexFile, own, query) };
   }
   return { app, search: match?.source, answers };

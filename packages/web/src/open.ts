@@ -5,11 +5,12 @@ import type { Emit } from "@funfa/plan/event";
 import type { Places } from "@funfa/plan/places";
 import { Effect } from "effect";
 import { openCache } from "./cache.ts";
-import { gatherCommunity, subjectOf, withIndex } from "./community.ts";
+import { gatherCommunity, subjectOf } from "./community.ts";
 import { makeAsk } from "./http/ask.ts";
 import { makeHttp } from "./http/client.ts";
 import { download } from "./http/download.ts";
 import { makeFetchPage } from "./page.ts";
+import { withIndex } from "./reports/with-index.ts";
 import { antiCheatFinder } from "./sources/anti-cheat-match.ts";
 import { ANTI_CHEAT_LIST, EVERY_GAME } from "./sources/catalogue.ts";
 import { makeConsult } from "./sources/consult.ts";
@@ -38,7 +39,7 @@ export function openWeb({ places, gate, offline, sourcesSeconds, emit }: WebOpti
 
   return {
     community: (query) => Effect.suspend(() => gatherCommunity(startRound(), file, query)),
-    searchStore: (query) => Effect.suspend(() => searchStore(startRound(), query)),
+    searchStore: (query) => Effect.suspend(() => searchStore(startRound(), file, query)),
     antiCheat: Effect.fnUntraced(function* (games) {
       const { value, source } = yield* startRound()(ANTI_CHEAT_LIST, EVERY_GAME);
       const byId = new Map<string, AntiCheatStatus>();

@@ -4,7 +4,7 @@ import { Type } from "@sinclair/typebox";
 import { Effect } from "effect";
 import { decodeJson, Maybe, notUnderstood } from "./decode.ts";
 import type { Ask } from "./http/ask.ts";
-import type { Release } from "./web.ts";
+import type { Release, Repository } from "./web.ts";
 
 const Reply = Type.Object({
   tag_name: Type.String(),
@@ -22,12 +22,17 @@ const Reply = Type.Object({
 /** Tags and asset names become parts of URLs and paths. */
 const isPlainName = (name: string): boolean => /^[A-Za-z0-9][\w.+-]{0,149}$/.test(name) && !name.includes("..");
 
+const isRepository = (name: string): name is Repository => name.includes("/");
+
 export const release = Effect.fnUntraced(function* (
   ask: Ask,
-  tool: ToolName,
+  tool: ToolName | Repository,
   tag: string | undefined,
 ): Effect.fn.Return<Release, FunfaError> {
-  const repository = TOOL_REPOSITORIES[tool];
+  const repository = isRepository(tool) ? tool : TOOL_REPOSITORIES[tool];
+  if (!/^[\w-]{1,39}\/(?!\.+$)[\w.-]{1,100}$/.test(repository)) {
+    return yield* Effect.fail(new FunfaError("refused", `${JSON.stringify(repository)} is not a GitHub repository.`));
+  }
   const next = `Its releases are listed at https://github.com/${repository}/releases.`;
   if (tag !== undefined && !isPlainName(tag)) {
     return yield* Effect.fail(new FunfaError("refused", `${JSON.stringify(tag)} is not a release tag.`, { next }));
@@ -35,7 +40,7 @@ export const release = Effect.fnUntraced(function* (
   const url = `https://api.github.com/repos/${repository}/releases/${tag ? `tags/${encodeURIComponent(tag)}` : "latest"}`;
   const text = yield* ask(url);
   if (text === null) {
-    return yield* Effect.fail(new FunfaError("failed", `${tool} has no release${tag ? ` ${tag}` : ""}.`, { next }));
+    return yield* Effect.fail(new FunfaError("no_match", `${tool} has no release${tag ? ` ${tag}` : ""}.`, { next }));
   }
   const reply = yield* decodeJson(url, text, Reply);
   if (!isPlainName(reply.tag_name) || (tag && reply.tag_name !== tag)) return yield* Effect.fail(notUnderstood(url));

@@ -26,11 +26,13 @@ const Result = Type.Object({
 const NO_KEY = "Web search is off, because PARALLEL_API_KEY is not set. Use fetch_page instead.";
 const BAD_KEY = "Parallel did not accept the key in PARALLEL_API_KEY. Check it at https://platform.parallel.ai.";
 const NO_CREDIT = "The Parallel account's balance is empty. Add credit at https://platform.parallel.ai.";
+const OWN_ADDRESS = "PARALLEL_BASE_URL, where it is set, must be a public https address.";
 
 /** Only a `network` error is worth another try. Parallel's own words are left out, as they may quote the key. */
 function explainSearch(cause: unknown): FunfaError {
   const inner = (cause as Error | undefined)?.cause;
-  if (inner instanceof FunfaError) return inner;
+  if (inner instanceof FunfaError)
+    return inner.code === "refused" ? new FunfaError("refused", `${inner.message} ${OWN_ADDRESS}`) : inner;
   const status = cause instanceof APIError ? cause.status : undefined;
   if (status === 401 || status === 403) return new FunfaError("failed", BAD_KEY);
   if (status === 402) return new FunfaError("failed", NO_CREDIT);
@@ -42,7 +44,10 @@ function explainSearch(cause: unknown): FunfaError {
 const fetchThrough =
   (http: Http) =>
   (input: string | URL | Request, init: RequestInit = {}): Promise<Response> => {
-    const headers = new Headers(init.headers).toJSON() as Record<string, string>;
+    // The library also reports the system, processor and runtime, which a search does not need.
+    const headers = Object.fromEntries(
+      [...new Headers(init.headers)].filter(([name]) => !name.startsWith("x-stainless-")),
+    );
     const exchange = Effect.gen(function* () {
       const reply = yield* http.open({ url: String(input), purpose: "permitted", headers, body: String(init.body) });
       const body = yield* readBytes(reply, 2 * MB);
@@ -55,6 +60,7 @@ export const search = Effect.fnUntraced(function* (http: Http, env: Environment,
   const apiKey = keyFrom(env.PARALLEL_API_KEY);
   if (!apiKey) return yield* Effect.fail(new FunfaError("failed", env.PARALLEL_API_KEY?.trim() ? BAD_KEY : NO_KEY));
   const baseURL = env.PARALLEL_BASE_URL || SERVICE;
+  if (!URL.canParse(baseURL)) return yield* Effect.fail(new FunfaError("config", OWN_ADDRESS));
   // The library's own retries sleep through an abort.
   const client = new Parallel({ apiKey, baseURL, maxRetries: 0, logLevel: "off", fetch: fetchThrough(http) });
   const request = {

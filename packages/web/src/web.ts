@@ -14,6 +14,16 @@ export interface CommunityQuery {
   wantProtonfix: boolean;
 }
 
+export interface StoreMatches {
+  games: GameRef[];
+  source: SourceStatus;
+  /** What is listed under this very title, which may be that of a game that Steam never had. */
+  antiCheat: AntiCheatStatus | null;
+}
+
+/** `owner/name` on GitHub. */
+export type Repository = `${string}/${string}`;
+
 export interface Release {
   tag: string;
   /** `sha256` is the digest that GitHub publishes. */
@@ -38,11 +48,12 @@ export interface ReportIndexStatus {
 export interface Web {
   /** All sources side by side, under one deadline. Never fails: a source that does is marked. */
   community(query: CommunityQuery): Effect.Effect<{ community: Community; sources: SourceStatus[] }>;
-  /** Games only, unranked. */
-  searchStore(query: string): Effect.Effect<{ games: GameRef[]; source: SourceStatus }>;
+  /** Steam games by title or app id, those that the store no longer sells included. */
+  searchStore(query: string): Effect.Effect<StoreMatches>;
   /** One request for a whole library. */
   antiCheat(games: readonly GameRef[]): Effect.Effect<{ byId: Map<string, AntiCheatStatus>; source: SourceStatus }>;
-  release(tool: ToolName, tag?: string): Effect.Effect<Release, FunfaError>;
+  /** Fails with `no_match` where there is no such release. */
+  release(tool: ToolName | Repository, tag?: string): Effect.Effect<Release, FunfaError>;
   /** From the allow-list only. */
   download(url: string): Effect.Effect<Download, FunfaError, Scope.Scope>;
   /** Readable Markdown, a page at a time, from 1. Hops after the first are put to the `webfetch` rules. */

@@ -177,6 +177,22 @@ describe("other launchers' games", () => {
     expect(await appOf("Prey")).toBe("480490");
   });
 
+  test("a game and its bundle are two apps, and each title finds its own", async () => {
+    net.serve(ADDRESSES.search, storeItems([22370, "Fallout 3: Game of the Year Edition"], [22300, "Fallout 3"]));
+    expect([await appOf("Fallout 3"), await appOf("Fallout 3 - Game of the Year Edition")]).toEqual(["22300", "22370"]);
+  });
+
+  test("a search that hangs leaves time for the sources that take a title", async () => {
+    net.serve(ADDRESSES.search, hang);
+    net.serve(`${ADDRESSES.wiki}?format=json&formatversion=2&action=query`, {
+      batchcomplete: true,
+      query: { pages: [{ title: "Example Game" }] },
+    });
+    const game = aGame({ id: "heroic:x", launcher: "heroic", name: "Example Game" });
+    const { statuses } = await communityOf(testWeb(net, { seconds: 6 }), { game });
+    expect(statuses).toEqual({ "steam-search": "unavailable", areweanticheatyet: "ok", pcgamingwiki: "ok" });
+  });
+
   test("a shortcut's number is never sent as an app id", async () => {
     expect(await appOf("Example Game", "shortcut")).toBe("4000000");
     expect(net.requests.filter(({ url }) => url.includes("3141592653"))).toEqual([]);
@@ -197,10 +213,39 @@ describe("store search", () => {
     expect([await found("4000000"), await found("4000001")]).toEqual([["4000000"], []]);
   });
 
+  test("an app id outranks part of a title, but not a whole one", async () => {
+    net.serve(ADDRESSES.search, storeItems([7, "400 Years"], [8, "140"]));
+    expect([await found("400"), await found("140")]).toEqual([["400"], ["8"]]);
+  });
+
+  test.each<[string, Handler]>([
+    ["does not sell", (_, url) => Response.json({ [url.searchParams.get("appids") ?? ""]: { success: false } })],
+    ["cannot describe", () => new Response("", { status: 500 })],
+  ])("an app that the store %s is found while another source knows it", async (_, details) => {
+    net.serve(ADDRESSES.search, storeItems());
+    net.serve(ADDRESSES.details, details);
+    const named = async (id: string) => (await run(testWeb(net).searchStore(id))).games.map(({ name }) => name);
+    expect([await named("4000000"), await named("55")]).toEqual([["Example Game"], ["Steam app 55"]]);
+    net.serve(ADDRESSES.protonDb, () => new Response("", { status: 404 }));
+    net.serve(ADDRESSES.rating, { success: 1, results: [] });
+    expect(await named("55")).toEqual([]);
+  });
+
+  test("a delisted game outranks its sequel in the store", async () => {
+    net.serve(ADDRESSES.search, storeItems([9, "Example Game 2"]));
+    expect([await found("example game"), await found("example")]).toEqual([["4000000"], ["9"]]);
+  });
+
   test("a title stays one value of the query", async () => {
     await found("Sam & Max #1?\ud800");
     expect(new URL(net.requests[0].url).searchParams.get("term")).toBe("Sam & Max #1?\ufffd");
   });
+});
+
+test("a ban is not lost with a side field whose shape has changed", async () => {
+  const odd = { name: "Example Game", status: "Denied", notes: [{ text: "x" }], anticheats: "x", storeIds: [] };
+  net.serve(ADDRESSES.antiCheat, [odd, { name: "Another", status: "Supported", notes: [] }]);
+  expect((await communityOf(testWeb(net))).community.antiCheat).toMatchObject({ status: "Denied", notes: [] });
 });
 
 test("a wiki page about another app is not used", async () => {

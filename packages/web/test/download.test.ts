@@ -2,6 +2,9 @@ import { afterEach, beforeEach, describe, expect, test } from "bun:test";
 import { randomBytes } from "node:crypto";
 import { Effect } from "effect";
 import { noShared, shared } from "../../plan/test/support/shared.ts";
+import { openCache } from "../src/cache.ts";
+import { makeHttp } from "../src/http/client.ts";
+import { download } from "../src/http/download.ts";
 import {
   type Handler,
   type Internet,
@@ -67,6 +70,17 @@ describe("download", () => {
     expect((await failureOf(downloaded(testWeb(net), publish(droppedOnce(next))))).message).toContain(message);
   });
 
+  test("a connection that falls silent is given up and resumed", async () => {
+    const start = (stream: ReadableStreamDefaultController) => stream.enqueue(content.subarray(0, 100_000));
+    const url = publish((request, at) =>
+      request.headers.has("range") ? serveBytes(content)(request, at) : new Response(new ReadableStream({ start })),
+    );
+    const web = testWeb(net);
+    const http = makeHttp({ env: web.places.env, gate: web.gate, cache: openCache(web.places.cache), offline: false });
+    const impatient = { ...web, download: () => download(http, { url, purpose: "download" }, 500) };
+    expect(await run(downloaded(impatient, url))).toEqual(content);
+  });
+
   test("reads no faster than its reader", async () => {
     let sent = 0;
     const chunk = new Uint8Array(1 << 20);
@@ -112,9 +126,19 @@ describe("release", () => {
 
   test("names a tag that does not exist", async () => {
     publish();
-    expect((await failureOf(testWeb(net).release("GE-Proton", "GE-Proton99-1"))).message).toBe(
-      "GE-Proton has no release GE-Proton99-1.",
-    );
+    expect(await failureOf(testWeb(net).release("GE-Proton", "GE-Proton99-1"))).toMatchObject({
+      code: "no_match",
+      message: "GE-Proton has no release GE-Proton99-1.",
+    });
+  });
+
+  test("takes a repository, and nothing that only looks like one", async () => {
+    publishRelease(net, { repository: "example/mod.loader", tag: "v1", assets: [] });
+    expect((await run(testWeb(net).release("example/mod.loader"))).tag).toBe("v1");
+    for (const name of ["a/..", "a/b/c", "a/b?c"] as const) {
+      expect((await failureOf(testWeb(net).release(name))).code).toBe("refused");
+    }
+    expect(net.requests).toHaveLength(1);
   });
 
   test("an unreadable digest or tag in the reply is an error", async () => {

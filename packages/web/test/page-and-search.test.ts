@@ -78,6 +78,18 @@ describe("search", () => {
     ]);
     expect(net.requests).toMatchObject([{ method: "POST", headers: { "x-api-key": "synthetic-key" } }]);
     expect(JSON.parse(net.requests[0].body).search_queries).toEqual(["game crash"]);
+    expect(Object.keys(net.requests[0].headers).filter((name) => name.startsWith("x-"))).toEqual(["x-api-key"]);
+  });
+
+  test("PARALLEL_BASE_URL moves the service, within the floor", async () => {
+    const at = (PARALLEL_BASE_URL: string) =>
+      testWeb(net, { env: { PARALLEL_API_KEY: "synthetic-key", PARALLEL_BASE_URL } }).search("game crash");
+    for (const refused of [net.env.HTTPS_PROXY, "search.example.com"]) {
+      expect((await failureOf(at(refused))).message).toContain("PARALLEL_BASE_URL");
+    }
+    expect(net.connects).toEqual([]);
+    net.serve("https://search.example.com/v1/search", { results });
+    expect(await run(at("https://search.example.com"))).toHaveLength(1);
   });
 
   test("tries again after an outage and a short limit", async () => {

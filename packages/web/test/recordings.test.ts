@@ -34,8 +34,10 @@ describe.skipIf(noShared)("recorded replies", () => {
 
   test.each(["1145360", "289070", "1085660", "1172470", "1000080"])("ProtonDB's summary of %s", async (id) => {
     replay(`${ADDRESSES.protonDb}${id}.json`, `protondb-summary-${id}.json`);
-    const { tier, total, confidence } = JSON.parse(String(recorded(`protondb-summary-${id}.json`)));
-    expect((await about(id)).community.protonDb).toMatchObject({ tier, total, confidence });
+    const { tier, total, confidence, provisionalTier } = JSON.parse(String(recorded(`protondb-summary-${id}.json`)));
+    const { protonDb } = (await about(id)).community;
+    expect(protonDb).toMatchObject({ tier, total, confidence });
+    expect(protonDb?.provisionalTier).toBe(provisionalTier);
     expect((await about("2")).statuses.protondb).toBe("empty");
   });
 

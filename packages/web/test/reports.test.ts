@@ -150,6 +150,19 @@ describe("advice", () => {
     const appOf = async (name: string) =>
       (await communityOf(offline, { game: aGame({ launcher: "heroic", name }) })).community.app?.id;
     expect([await appOf("example game"), await appOf("Prey")]).toEqual(["4000000", undefined]);
+    for (const query of ["example game", "4000000"]) {
+      expect((await run(offline.searchStore(query))).games).toMatchObject([{ id: "4000000", name: "Example Game" }]);
+    }
+  });
+
+  test.each([
+    [30, ["proton_8"]],
+    [900, []],
+  ])("a numbered build that led %d days ago gives %j", async (daysAgo, values) => {
+    const onEight = { works: 12, daysAgo, responses: { variant: "older", protonVersion: "8.0-5" } };
+    const { digest, recommended } = await indexed([{ ...FAILING, daysAgo }, onEight]);
+    expect(await recommended()).toEqual(values);
+    expect((await digest())?.advice).toMatchObject([{ label: "Proton 8", works: 12 }]);
   });
 });
 

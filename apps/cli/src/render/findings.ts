@@ -3,6 +3,7 @@ import type { Finding } from "@funfa/plan/plan";
 import type { Page } from "../terminal/page.ts";
 
 const MOST_EVIDENCE = 6;
+const MOST_REASONS = 2;
 
 /** `brief` leaves out the evidence of hints, to keep the screen for a fix. */
 export function renderFindings(page: Page, findings: readonly Finding[], { indent = 0, brief = false } = {}): Page {
@@ -18,19 +19,23 @@ export function renderFindings(page: Page, findings: readonly Finding[], { inden
   return page;
 }
 
+const titlesOf = (sources: readonly SourceStatus[]): string => sources.map(({ title }) => title).join(", ");
+const aside = (note: string | undefined): string => (note ? ` (${note.replace(/\.$/, "")})` : "");
+
 export function renderSources(page: Page, sources: readonly SourceStatus[]): Page {
   page.gap();
-  for (const { name, url, status, note, credit } of sources) {
-    if (status !== "ok" && status !== "cached") continue;
-    page.say(`${credit ?? name}${note ? ` (${note})` : ""} ${url}`, { mark: "From ", tone: "faint" });
+  const used = sources.filter(({ status }) => status === "ok" || status === "cached");
+  for (const group of Map.groupBy(used, ({ url, note, credit }) => `${url} ${note} ${credit}`).values()) {
+    const { url, note, credit } = group[0] as SourceStatus;
+    page.say(`${credit ?? titlesOf(group)}${aside(note)} ${url}`, { mark: "From ", tone: "faint" });
   }
-  const missed = Map.groupBy(
-    sources.filter(({ status }) => status === "unavailable"),
-    ({ note }) => note,
-  );
-  for (const [note, group] of missed) {
-    page.say(`Not reached: ${group.map(({ name }) => name).join(", ")}${note ? ` (${note})` : ""}.`, { tone: "faint" });
+  const missed = sources.filter(({ status }) => status === "unavailable");
+  const byReason = Map.groupBy(missed, ({ note }) => note);
+  // With no network every host has a reason of its own, and they would fill the screen.
+  if (byReason.size > MOST_REASONS) {
+    return page.say(`Not reached: ${titlesOf(missed)}. ${missed[0]?.note} --json has each reason.`, { tone: "faint" });
   }
+  for (const [note, group] of byReason) page.say(`Not reached: ${titlesOf(group)}${aside(note)}.`, { tone: "faint" });
   return page;
 }
 

@@ -139,7 +139,7 @@ const digest = (kind: ReportAdvice["kind"], value: string, recommended: boolean)
     chance: 0.4,
     notes: [],
     url: "",
-    advice: [{ kind, value, works: 9, total: 10, recommended, sentence: "9 of 10" }],
+    advice: [{ kind, value, label: value, works: 9, total: 10, recommended, sentence: "9 of 10" }],
   },
 });
 
@@ -148,13 +148,17 @@ export const reportAdvice = rule({
   uninstalled: true,
   check(facts) {
     const { reports } = facts.community;
-    const advice = reports?.advice.filter(({ recommended }) => recommended) ?? [];
-    if (!reports || advice.length === 0) return null;
+    if (!reports?.advice.length) return null;
+    const advice = reports.advice.filter(({ recommended }) => recommended);
     const troubled = facts.failing || facts.reported("slow", "controller", "sound", "picture", "other");
+    if (advice.length === 0) {
+      const message = "In other players' reports, no change clearly beats the usual set-up.";
+      return troubled ? { certainty: "hint", message, evidence: reports.advice.map(({ sentence }) => sentence) } : null;
+    }
     return advice.map(
       (one): Diagnosis => ({
         certainty: troubled ? "medium" : "hint",
-        message: `Players with computers like yours do better with ${one.value}.`,
+        message: `Players with computers like yours do better with ${one.label}.`,
         evidence: [one.sentence],
         fixes: [followAdvice(facts, one)],
         sources: [reports.url],
@@ -176,8 +180,8 @@ export const reportAdvice = rule({
       problem: "crashes",
       arrange: (d) => Object.assign(d.community, digest("option", "-dx11", false)),
       fix: /PROTON_LOG/,
-      silent: true,
     },
+    { arrange: (d) => Object.assign(d.community, digest("option", "-dx11", false)), fix: null, silent: true },
     { arrange: (d) => Object.assign(d.community, digest("proton", "GE-Proton", true)), fix: null },
   ],
 });

@@ -15,7 +15,7 @@ const PAUSES_MS = [0, 250, 500, 1000, 2000, 4000, 8000];
 const MOST_FRUITLESS_REPLIES = 3;
 
 /** Yields what arrives, and returns whether the body ended properly. */
-async function* received(response: Response): AsyncGenerator<Uint8Array, boolean> {
+async function* received(response: Response, stallMs: number): AsyncGenerator<Uint8Array, boolean> {
   const reader = response.body?.getReader();
   if (!reader) return true;
   const cancel = (): Promise<void> => reader.cancel().catch(() => {});
@@ -25,7 +25,7 @@ async function* received(response: Response): AsyncGenerator<Uint8Array, boolean
       const timer = setTimeout(() => {
         stalled = true;
         cancel();
-      }, STALL_MS);
+      }, stallMs);
       const next = await reader.read().catch(() => null);
       clearTimeout(timer);
       if (!next || next.done) return next !== null && !stalled;
@@ -52,6 +52,7 @@ function extentOf(response: Response): { start: number; total: number | null } |
 export const download = Effect.fnUntraced(function* (
   http: Http,
   request: Omit<Call, "raw" | "headers">,
+  stallMs = STALL_MS,
 ): Effect.fn.Return<Download, FunfaError, Scope.Scope> {
   const scope = yield* Effect.scope;
   const signal = yield* Effect.abortSignal;
@@ -90,7 +91,7 @@ export const download = Effect.fnUntraced(function* (
       const extent = reply && extentOf(reply.response);
       if (reply && extent && extent.start <= done) {
         checkSameFile(reply.response, extent.total, done);
-        const chunks = received(reply.response);
+        const chunks = received(reply.response, stallMs);
         let position = extent.start;
         let next = await chunks.next();
         for (; !next.done; next = await chunks.next()) {

@@ -2,7 +2,7 @@ import type { ReportAdvice } from "@funfa/plan/community";
 import type { Machine } from "@funfa/plan/machine";
 import { DAY_MS } from "@funfa/plan/units";
 import { DECK } from "./gpu-class.ts";
-import { isUsable, type Option, optionsIn } from "./options.ts";
+import { isUsable, type Option } from "./options.ts";
 import { OTHER_BUILD, type Report, succeeded } from "./report.ts";
 import { chanceOfLead, type Tally } from "./significance.ts";
 import type { Asker } from "./weighting.ts";
@@ -54,16 +54,14 @@ function cohortsFor({ vendor, generation }: Asker, newest: number): Cohort[] {
   ];
 }
 
-/** Sorts reports by what their authors changed. An option counts only on the default Proton, or the build would do its work. */
+/** Sorts reports by what their authors changed. */
 function trialsOf(reports: readonly Report[], faults: number, machine: Machine): { usual: Trial[]; changes: Change[] } {
   const usual: Trial[] = [];
   const builds = new Map<string, Trial[]>();
   const options = new Map<string, Option & { trials: Trial[] }>();
-  const parsed = new Map<string, Option[] | null>([["", []]]);
   for (const report of reports) {
     const trial = { report, success: succeeded(report, faults) };
-    const used = report.proton === "" ? parsed.getOrInsertComputed(report.options, optionsIn) : null;
-    if (used?.length === 0 && !report.customised) {
+    if (!report.proton && report.options.length === 0 && !report.customised) {
       usual.push(trial);
       continue;
     }
@@ -71,7 +69,7 @@ function trialsOf(reports: readonly Report[], faults: number, machine: Machine):
     if (report.worksUntouched !== null && faults === 0) usual.push({ report, success: report.worksUntouched });
     if (report.customised || report.proton === OTHER_BUILD) continue;
     if (report.proton) builds.getOrInsert(report.proton, []).push(trial);
-    for (const option of used ?? []) {
+    for (const option of report.options) {
       const { trials } = options.getOrInsert(option.value, { ...option, trials: [] });
       if (trials.at(-1) !== trial) trials.push(trial);
     }
@@ -128,14 +126,18 @@ export function adviceFrom(reports: readonly Report[], asker: Asker, machine: Ma
   return compared
     .map(({ change: { kind, value }, cohort, base, tried, worksNow }) => {
       const luck = chanceOfLead(tried, base);
-      const how = kind === "proton" ? `on ${buildName(value)}` : `with ${value}`;
+      const label = kind === "proton" ? buildName(value) : value;
+      const how = `${kind === "proton" ? "on" : "with"} ${label}`;
+      // A numbered build that led in an old dump was the newest of its day, and would now be a step back.
+      const isOutdated = kind === "proton" && /^proton_\d/.test(value) && Date.now() - newest > 2 * YEAR_MS;
       const others = base.total > 0 ? `${base.works} of ${base.total} on the default` : "none tried the default";
       const isClear = luck < FALSE_ALARM_RATE / compared.length && tried.works * 2 > tried.total;
       const advice: ReportAdvice = {
         kind,
         value,
+        label,
         ...tried,
-        recommended: cohort.current && !worksNow && isClear,
+        recommended: cohort.current && !worksNow && !isOutdated && isClear,
         sentence: `${tried.works} of ${tried.total} ${cohort.words}reports ${how} ${outcome}; ${others}`,
       };
       return { advice, luck };

@@ -3,6 +3,7 @@ import { TypeCompiler } from "@sinclair/typebox/compiler";
 import { clipLine } from "../clip.ts";
 import { Maybe } from "../decode.ts";
 import { type GpuClass, gpuClassOf } from "./gpu-class.ts";
+import { optionsIn } from "./options.ts";
 import { FAULTS, OTHER_BUILD, type Report } from "./report.ts";
 
 export interface DumpedReport extends Omit<Report, "id" | "hasNote"> {
@@ -97,8 +98,9 @@ export function makeReportDecoder(): (entry: unknown) => DumpedReport | null {
     const answers: Record<string, unknown> = responses;
     const gpu = clipLine(entry.systemInfo?.gpu ?? "", 80);
     const { vendor, generation } = classes.getOrInsertComputed(gpu, gpuClassOf);
-    const options = optionsOf(responses);
-    const isTooLong = options.length > LONGEST_OPTIONS;
+    const proton = protonOf(responses);
+    const typed = optionsOf(responses);
+    const options = typed.length > LONGEST_OPTIONS ? null : typed && !proton ? optionsIn(typed) : [];
     return {
       app: Number(app.steam.appId),
       title: app.title?.slice(0, 200) ?? "",
@@ -109,9 +111,9 @@ export function makeReportDecoder(): (entry: unknown) => DumpedReport | null {
       vendor,
       generation,
       gpu,
-      proton: protonOf(responses),
-      options: isTooLong ? "" : options,
-      customised: isTooLong || ticked(responses.customizationsUsed).some((name) => name !== "customProton"),
+      proton,
+      options: options ?? [],
+      customised: options === null || ticked(responses.customizationsUsed).some((name) => name !== "customProton"),
       note: noteOf(responses),
     };
   };

@@ -19,7 +19,7 @@ function bestNotes(index: ReportIndex, reports: readonly Report[], asker: Asker)
     weightOf(report, asker, newest) *
     (report.generation === asker.generation ? 2 : 1) *
     (report.faults & asker.faults ? 8 : 1) *
-    (report.works && (report.proton || report.options || report.customised) ? 2 : 1);
+    (report.works && (report.proton || report.options.length > 0 || report.customised) ? 2 : 1);
   return reports
     .filter(({ hasNote }) => hasNote)
     .map((report) => ({ report, worth: worth(report) }))
@@ -41,6 +41,7 @@ export function digestReports(
   const url = PROTONDB.page(app);
   const source = {
     name: "protondb-reports",
+    title: "ProtonDB's reports",
     url,
     note: `${formatDuration(Math.max(0, Date.now() - index.status.dated))} old`,
     credit: "ProtonDB's contributors, ODbL 1.0",

@@ -6,8 +6,8 @@ import type { ReportIndexStatus } from "../web.ts";
 import type { DumpedReport } from "./decode-report.ts";
 import type { Report } from "./report.ts";
 
-/** Raise it when a table, or the meaning of a column, changes. An index of another format counts as none. */
-const FORMAT = 1;
+/** Raise it when a table changes, or what `decode-report.ts` or `titleKey` puts in one. An index of another format counts as none. */
+const FORMAT = 2;
 const STALE_AFTER_MS = 60 * DAY_MS;
 const NEWEST_WEIGHED = 1000;
 
@@ -38,7 +38,7 @@ export async function writeIndex(
   for await (const batch of batches) {
     for (const report of batch) {
       const { app, time, works, worksUntouched, faults, vendor, generation, proton, options, note, title } = report;
-      const setup = [proton, options, report.customised];
+      const setup = [proton, options.length > 0 ? JSON.stringify(options) : "", report.customised];
       addReport.run(app, time, ++count, works, worksUntouched, faults, vendor, generation, ...setup, note !== "");
       if (note) addNote.run(count, report.gpu, note);
       if (title && !titled.has(app)) {
@@ -66,6 +66,7 @@ export interface ReportIndex {
   note(report: Report): { gpu: string; text: string } | null;
   /** Knows games that the store no longer lists. */
   appsTitled(title: string): Subject[];
+  titleOf(app: string): string | null;
 }
 
 type Flag = 0 | 1;
@@ -80,7 +81,7 @@ const reportOf = (row: Row): Report => ({
   vendor: row[5],
   generation: row[6],
   proton: row[7],
-  options: row[8],
+  options: row[8] ? JSON.parse(row[8]) : [],
   customised: row[9] === 1,
   hasNote: row[10] === 1,
 });
@@ -109,9 +110,11 @@ export function readIndex<T>(file: string, use: (index: ReportIndex) => T): T | 
         db
           .query<Subject, string>("SELECT CAST(app AS TEXT) AS id, title AS name FROM games WHERE key = ?")
           .all(titleKey(title)),
+      titleOf: (app) =>
+        db.query<{ title: string }, number>("SELECT title FROM games WHERE app = ?").get(Number(app))?.title ?? null,
     });
   } catch (cause) {
-    if (cause instanceof Error && cause.name === "SQLiteError") return null;
+    if (cause instanceof Error && ["SQLiteError", "SyntaxError"].includes(cause.name)) return null;
     throw cause;
   }
 }

@@ -1,5 +1,6 @@
 import type { ProblemKind } from "@funfa/plan/dossier";
 import type { GpuClass } from "./gpu-class.ts";
+import type { Option } from "./options.ts";
 
 /** One ProtonDB report, cut down to what is weighed. */
 export interface Report extends GpuClass {
@@ -12,9 +13,9 @@ export interface Report extends GpuClass {
   faults: number;
   /** What `set_proton` takes. "" is the default, and `OTHER_BUILD` one that funfa cannot select. */
   proton: string;
-  /** A stranger's shell text. */
-  options: string;
-  /** Files or the prefix were changed by hand. */
+  /** Those used on the default Proton. On another, the build would get them their credit. */
+  options: readonly Option[];
+  /** Files or the prefix were changed by hand, or the launch options hold shell code. */
   customised: boolean;
   hasNote: boolean;
 }

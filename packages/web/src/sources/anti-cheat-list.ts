@@ -1,14 +1,16 @@
 import type { AntiCheatStatus } from "@funfa/plan/community";
 import { titleKey } from "@funfa/plan/name-match";
 import { OneOf } from "@funfa/plan/one-of";
-import { Type } from "@sinclair/typebox";
+import { type Static, type TSchema, Type } from "@sinclair/typebox";
+import { Check } from "@sinclair/typebox/value";
 import { Effect } from "effect";
 import { clipLine } from "../clip.ts";
-import { AnyList, askJson, itemsOf, Maybe, notUnderstood } from "../decode.ts";
+import { AnyList, askJson, itemsOf, notUnderstood } from "../decode.ts";
 import { ANTI_CHEAT_LIST, type Reader } from "./catalogue.ts";
 
 export interface AntiCheatEntry {
   steamId: string | null;
+  name: string;
   titleKey: string;
   status: AntiCheatStatus;
 }
@@ -17,13 +19,19 @@ const LIST = "https://raw.githubusercontent.com/AreWeAntiCheatYet/AreWeAntiCheat
 
 const Entry = Type.Object({
   name: Type.String(),
-  slug: Maybe(Type.String()),
   status: OneOf(["Supported", "Running", "Planned", "Broken", "Denied"]),
-  anticheats: Maybe(Type.Array(Type.String())),
-  notes: Maybe(Type.Array(Type.Array(Type.Union([Type.String(), Type.Null()])))),
-  storeIds: Maybe(Type.Object({ steam: Maybe(Type.Union([Type.String(), Type.Integer()])) })),
-  dateChanged: Maybe(Type.String()),
 });
+
+const Text = Type.String();
+const Names = Type.Array(Text);
+const Notes = Type.Array(Type.Array(Type.Union([Text, Type.Null()])));
+const StoreIds = Type.Object({ steam: Type.Union([Text, Type.Integer()]) });
+
+/** A side field of an odd shape is left out alone. Passing over its entry would hide a ban. */
+function field<T extends TSchema>(entry: Record<string, unknown>, name: string, schema: T): Static<T> | null {
+  const value = entry[name];
+  return Check(schema, value) ? value : null;
+}
 
 const saysAloneWorks = (note: string): boolean =>
   note
@@ -40,17 +48,20 @@ export const read: Reader<AntiCheatEntry[]> = Effect.fnUntraced(function* (ask, 
   const entries = yield* itemsOf(LIST, yield* askJson(ask, LIST, AnyList), Entry);
   if (entries.length === 0) return yield* Effect.fail(notUnderstood(LIST));
   const site = ANTI_CHEAT_LIST.page(subject);
-  const changed = (entry: (typeof entries)[number]): number => Date.parse(entry.dateChanged ?? "") || 0;
   return entries
-    .sort((a, b) => changed(b) - changed(a))
-    .map(({ name, slug, status, anticheats, notes, storeIds }) => {
-      const texts = (notes ?? []).map(([text]) => clipLine(text ?? "", 200)).filter(Boolean);
+    .map((entry) => ({ entry, changed: Date.parse(field(entry, "dateChanged", Text) ?? "") || 0 }))
+    .sort((a, b) => b.changed - a.changed)
+    .map(({ entry }) => {
+      const name = clipLine(entry.name, 200);
+      const slug = field(entry, "slug", Text);
+      const texts = (field(entry, "notes", Notes) ?? []).map(([text]) => clipLine(text ?? "", 200)).filter(Boolean);
       return {
-        steamId: String(storeIds?.steam ?? "").trim() || null,
-        titleKey: titleKey(clipLine(name, 200)),
+        steamId: String(field(entry, "storeIds", StoreIds)?.steam ?? "").trim() || null,
+        name,
+        titleKey: titleKey(name),
         status: {
-          status,
-          antiCheats: (anticheats ?? []).slice(0, 6).map((antiCheat) => clipLine(antiCheat, 60)),
+          status: entry.status,
+          antiCheats: (field(entry, "anticheats", Names) ?? []).slice(0, 6).map((antiCheat) => clipLine(antiCheat, 60)),
           offlinePlay: texts.some(saysAloneWorks),
           notes: texts.slice(0, 4),
           url: slug ? `${site}/game/${encodeURIComponent(clipLine(slug, 150))}` : site,

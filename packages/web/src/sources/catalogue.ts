@@ -18,6 +18,7 @@ export type Reader<T> = (ask: Ask, subject: Subject) => Effect.Effect<T | null, 
 
 export interface Source<T> {
   name: string;
+  title: string;
   /** The page to credit. */
   page(subject: Subject): string;
   credit?: string;
@@ -34,6 +35,7 @@ const storePage = ({ id }: Subject): string => `https://store.steampowered.com/a
 
 export const STORE_SEARCH: Source<Subject[]> = {
   name: "steam-search",
+  title: "Steam's search",
   page: ({ name }) => `https://store.steampowered.com/search/?${new URLSearchParams({ term: name })}`,
   lifetimeMs: DAY_MS,
   load: () => import("./steam-search.ts"),
@@ -41,6 +43,7 @@ export const STORE_SEARCH: Source<Subject[]> = {
 
 export const STORE_DETAILS: Source<StoreDetails> = {
   name: "steam-store",
+  title: "Steam's store",
   page: storePage,
   lifetimeMs: 7 * DAY_MS,
   load: () => import("./steam-details.ts"),
@@ -48,6 +51,7 @@ export const STORE_DETAILS: Source<StoreDetails> = {
 
 export const VALVE_RATINGS: Source<ValveRating[]> = {
   name: "valve-rating",
+  title: "Valve's ratings",
   page: storePage,
   lifetimeMs: DAY_MS,
   load: () => import("./valve-ratings.ts"),
@@ -55,6 +59,7 @@ export const VALVE_RATINGS: Source<ValveRating[]> = {
 
 export const PROTONDB: Source<NonNullable<Community["protonDb"]>> = {
   name: "protondb",
+  title: "ProtonDB",
   page: ({ id }) => `https://www.protondb.com/app/${id}`,
   credit: "ProtonDB's contributors",
   lifetimeMs: 6 * HOUR_MS,
@@ -63,6 +68,7 @@ export const PROTONDB: Source<NonNullable<Community["protonDb"]>> = {
 
 export const ANTI_CHEAT_LIST: Source<AntiCheatEntry[]> = {
   name: "areweanticheatyet",
+  title: "AreWeAntiCheatYet",
   page: () => "https://areweanticheatyet.com",
   credit: "AreWeAntiCheatYet's contributors, MIT",
   lifetimeMs: DAY_MS,
@@ -71,6 +77,7 @@ export const ANTI_CHEAT_LIST: Source<AntiCheatEntry[]> = {
 
 export const WIKI: Source<NonNullable<Community["wiki"]>> = {
   name: "pcgamingwiki",
+  title: "PCGamingWiki",
   page: () => "https://www.pcgamingwiki.com",
   credit: "PCGamingWiki's contributors, CC BY-NC-SA 3.0",
   lifetimeMs: DAY_MS,
@@ -79,6 +86,7 @@ export const WIKI: Source<NonNullable<Community["wiki"]>> = {
 
 export const PROTON_TRACKER: Source<NonNullable<Community["thread"]>> = {
   name: "proton-tracker",
+  title: "Valve's Proton tracker",
   page: () => "https://github.com/ValveSoftware/Proton/issues",
   lifetimeMs: 6 * HOUR_MS,
   load: () => import("./proton-tracker.ts"),
@@ -86,6 +94,7 @@ export const PROTON_TRACKER: Source<NonNullable<Community["thread"]>> = {
 
 export const DECK_SETTINGS: Source<HandheldCard[]> = {
   name: "decksettings",
+  title: "DeckSettings",
   page: () => "https://github.com/DeckSettings/game-reports-steamos/issues",
   credit: "DeckSettings' contributors, GPL-3.0",
   lifetimeMs: 3 * DAY_MS,
@@ -94,6 +103,7 @@ export const DECK_SETTINGS: Source<HandheldCard[]> = {
 
 export const PROTONFIXES: Source<Protonfix> = {
   name: "protonfixes",
+  title: "umu-protonfixes",
   page: () => "https://github.com/Open-Wine-Components/umu-protonfixes",
   credit: "umu-protonfixes' contributors, BSD-2-Clause",
   lifetimeMs: 3 * DAY_MS,

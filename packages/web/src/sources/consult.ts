@@ -11,8 +11,8 @@ export interface Answer<T> {
   source: SourceStatus;
 }
 
-/** Never fails, and never takes longer than the deadline that it was made with. */
-export type Consult = <T>(source: Source<T>, subject: Subject) => Effect.Effect<Answer<T>>;
+/** Never fails, and ends by its round's deadline. One that others wait for can be held to a `share` of that time. */
+export type Consult = <T>(source: Source<T>, subject: Subject, share?: number) => Effect.Effect<Answer<T>>;
 
 interface Kept<T> {
   at: number;
@@ -33,6 +33,7 @@ export function makeConsult(cache: Cache, ask: Ask | null, seconds: number): () 
       value,
       source: {
         name: source.name,
+        title: source.title,
         url: source.page(subject),
         status: value === null && status !== "unavailable" ? "empty" : status,
         ...(note && { note }),
@@ -62,11 +63,13 @@ export function makeConsult(cache: Cache, ask: Ask | null, seconds: number): () 
   // Within one run an answer stands, so a service that has just failed is not waited for a second time.
   const answers = new Map<string, Answer<unknown>>();
   return () => {
-    const deadline = performance.now() + seconds * 1000;
-    return Effect.fnUntraced(function* <T>(source: Source<T>, subject: Subject) {
+    const start = performance.now();
+    return Effect.fnUntraced(function* <T>(source: Source<T>, subject: Subject, share = 1) {
       const key = keyOf(source, subject);
+      const deadline = start + share * seconds * 1000;
+      const hasTime = performance.now() < deadline;
       const answer = (answers.get(key) as Answer<T> | undefined) ?? (yield* lookUp(source, subject, deadline));
-      answers.set(key, answer);
+      if (hasTime) answers.set(key, answer);
       return answer;
     });
   };

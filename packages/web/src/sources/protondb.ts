@@ -8,6 +8,7 @@ const Word = Type.String({ pattern: "^[a-z]{1,20}$" });
 
 const Summary = Type.Object({
   tier: Type.Union([Word, Type.Null()]),
+  provisionalTier: Maybe(Word),
   trendingTier: Maybe(Word),
   confidence: Maybe(Word),
   total: Maybe(Type.Integer({ minimum: 0 })),
@@ -17,6 +18,14 @@ export const read: Reader<NonNullable<Community["protonDb"]>> = Effect.fnUntrace
   const url = `https://www.protondb.com/api/v1/reports/summaries/${subject.id}.json`;
   const text = yield* ask(url);
   if (text === null) return null;
-  const { tier, trendingTier = null, confidence = null, total } = yield* decodeJson(url, text, Summary);
-  return tier === null ? null : { tier, trendingTier, confidence, total: total ?? 0, url: PROTONDB.page(subject) };
+  const {
+    tier,
+    provisionalTier,
+    trendingTier = null,
+    confidence = null,
+    total,
+  } = yield* decodeJson(url, text, Summary);
+  if (tier === null) return null;
+  const soFar = tier === "pending" && provisionalTier ? { provisionalTier } : {};
+  return { tier, ...soFar, trendingTier, confidence, total: total ?? 0, url: PROTONDB.page(subject) };
 });
