@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import type { LauncherName } from "./game.ts";
 
 /** `usage`, `config`, `no_match` and `ambiguous` exit 2; `refused` exits 3; `cancelled` 130; the rest exit 1. */
@@ -58,7 +59,10 @@ const SYSTEM_ERRORS = new Map([
 /** Words for whatever was thrown while `doing` something, such as "read /a/b". A FunfaError passes through. */
 export function explain(cause: unknown, doing: string, code: ErrorCode = "file"): FunfaError {
   if (cause instanceof FunfaError) return cause;
-  const known = SYSTEM_ERRORS.get((cause as NodeJS.ErrnoException | undefined)?.code ?? "");
-  const message = `Could not ${doing}: ${known?.reason ?? messageOf(cause).replace(/\.$/, "")}.`;
+  const { code: systemCode = "", path } = (cause ?? {}) as Partial<NodeJS.ErrnoException>;
+  const known = SYSTEM_ERRORS.get(systemCode);
+  // "Check who owns it" is no help until the file has been named.
+  const where = known && path && !doing.includes(basename(path)) && !doing.includes("/") ? ` (${path})` : "";
+  const message = `Could not ${doing}${where}: ${known?.reason ?? messageOf(cause).replace(/\.$/, "")}.`;
   return new FunfaError(code, message, { next: known?.next, cause });
 }

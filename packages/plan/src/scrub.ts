@@ -43,7 +43,7 @@ const SHAPES: [RegExp, string][] = [
     `$1${SECRET}`,
   ],
   [/\b((?:password|passwd|api[_-]?key): )[^\s"']+/gi, `$1${SECRET}`],
-  [/(?<![\w.+-])[\w.+-]{1,64}@(?:[a-z\d-]{1,63}\.){1,6}(?!dll|exe|service)[a-z]{2,12}\b/gi, EMAIL],
+  [/(?<![\w.+-])[\w.+-]{1,64}@(?!\dx\.)(?:[a-z\d-]{1,63}\.){1,6}(?!dll|exe|service)[a-z]{2,12}\b/gi, EMAIL],
   [/(\s--?(?:password|token|api-?key) )[^\s"']+/gi, `$1${SECRET}`],
   [/(-epicuser(?:name|id)=)(?:"[^"\n]{1,64}"|[^\s"']+)/gi, `$1${USER}`],
   [/(?<!\d)7656(?:119|120)\d{10}(?!\d)|\[U:1:\d{1,10}\]|\bSTEAM_[0-5]:[01]:\d{1,10}/g, STEAM_ID],

@@ -6,17 +6,26 @@ const ANTI_CHEAT =
   /start_protected_game|anti-?cheat|battleye|(?:^|[/_ -])(?:eac|be)(?:[_ -]?launcher|service)?(?:[/_ .-])|eac\.exe$/i;
 const UNINSTALLER = /(?:^|\/)unins|uninstall|cleanup/i;
 
-export function checkExecutable(
-  step: StepOf<"set_executable">,
-  { game, folder }: Pick<Dossier, "game" | "folder">,
-): string[] {
-  const [from = "", to = ""] = [step.from, step.to].map((path) => path.replace(/^\/game\//, ""));
+type Installed = Pick<Dossier, "game" | "folder">;
+
+const programsOf = (folder: Dossier["folder"]): string[] => folder?.programs.map(({ path }) => path) ?? [];
+
+/** A program's path from the game's folder, spelt as on disk: the template matches letter for letter. */
+export function programPath(path: string, { game, folder }: Installed): string {
+  const start = ["/game", ".", game.folder].find((base) => base && path.startsWith(`${base}/`));
+  const inside = start ? path.slice(start.length + 1) : path;
+  const alike = programsOf(folder).filter((program) => program.toLowerCase() === inside.toLowerCase());
+  return alike.includes(inside) ? inside : (alike[0] ?? inside);
+}
+
+/** For a step whose paths went through `programPath`. */
+export function checkExecutable({ from, to }: StepOf<"set_executable">, { game, folder }: Installed): string[] {
   if (!isPlainProgram(from) || !isPlainProgram(to))
     return ["from and to must be paths inside the game's folder, of letters, digits, blanks and . _ - + , ( ) only."];
   // Games rename their anti-cheat's launcher freely, so in a game that has one any program may be it.
   if (ANTI_CHEAT.test(from) || (folder?.antiCheat.length ?? 0) > 0)
     return ["The game starts through its anti-cheat, and funfa never starts another program in its place."];
-  const programs = folder?.programs.map(({ path }) => path) ?? [];
+  const programs = programsOf(folder);
   const absent = [from, to].filter((path) => !programs.includes(path));
   if (absent.length > 0)
     return [`The game's folder has no program ${absent.join(" or ")}. It has: ${programs.join(", ") || "none"}.`];

@@ -16,13 +16,20 @@ export function checkPath(path: string): string[] {
     : [];
 }
 
+/** A Windows spelling would make a file of that very name, which the game never reads. */
+function checkWrittenPath(path: string): string[] {
+  const reasons = checkPath(path);
+  if (reasons.length > 0 || !/\\|^[a-z]:|^%\w+%/i.test(path)) return reasons;
+  return [`The path ${path} is written for Windows. Use / between folders, and /prefix/drive_c for C:.`];
+}
+
 export const checkEdit = (step: StepOf<"edit">): string[] => [
-  ...checkPath(step.path),
+  ...checkWrittenPath(step.path),
   ...(step.old && step.old === step.new ? ["old and new are the same. Leave the step out."] : []),
 ];
 
 export function checkDownload({ url, path, sha256 }: StepOf<"download">): string[] {
-  const reasons = checkPath(path);
+  const reasons = checkWrittenPath(path);
   if (URL.parse(url)?.protocol !== "https:") reasons.push("A download needs a whole https:// address.");
   if (sha256 !== undefined && !/^[\da-f]{64}$/i.test(sha256))
     reasons.push("sha256 must be 64 hex digits. Leave it out if you do not have the published one.");
@@ -30,7 +37,7 @@ export function checkDownload({ url, path, sha256 }: StepOf<"download">): string
 }
 
 export function checkCommand({ argv, writes }: StepOf<"apply_command">): string[] {
-  const reasons = writes.flatMap(checkPath);
+  const reasons = writes.flatMap(checkWrittenPath);
   if (!argv[0]) reasons.push("argv must start with a program's name.");
   if (argv.some((word) => /\w:\/\/|\b(?:https?|ftp):[/\\]/i.test(word)))
     reasons.push("argv holds a URL, and commands have no network. Fetch the file with a download step.");
@@ -38,7 +45,7 @@ export function checkCommand({ argv, writes }: StepOf<"apply_command">): string[
 }
 
 export function checkIni({ path, section, key, value }: StepOf<"set_ini">): string[] {
-  const reasons = checkPath(path);
+  const reasons = checkWrittenPath(path);
   if ([section, key, value].some((text) => LINE_BREAK.test(text)))
     reasons.push("section, key and value may hold no line break. Use one set_ini step for each key.");
   if (/[[\]]/.test(section)) reasons.push("Give the section's name without brackets.");

@@ -2,7 +2,7 @@ import type { StepOf } from "./step.ts";
 
 const HIVE = /^(?:(HKCU|HKEY_CURRENT_USER)|HKLM|HKEY_LOCAL_MACHINE)$/i;
 const PLAIN_NAME = /^[\p{L}\p{N}_*][\p{L}\p{N}_ .,:!&'()+™®-]{0,127}$/u;
-const NUMBER = /^(?:dword:[\da-f]{8}|-?\d{1,12}(?:[.:x]\d{1,12}){0,3})$/i;
+const NUMBER_OR_SWITCH = /^(?:true|false|yes|no|on|off|dword:[\da-f]{8}|-?\d{1,12}(?:[.:x]\d{1,12}){0,3})$/i;
 const PLAIN_TEXT = /^[\p{L}\p{N}_ ,()+-]{0,128}$/u;
 
 const WINDOWS_VERSION = /^(?:win(?:11|10|81|8|7|2008r2|2008|2003|xp64|xp|2k|me|98|95)|vista|nt40)$/;
@@ -15,7 +15,7 @@ const NOT_A_GAME =
 const STARTS_PROGRAMS =
   /^(?:run(?:once|services)?(?:ex)?|shell(?:ex)?|command|services?|environment|aedebug|debugger|app paths|(?:inproc|local)server(?:32)?|launcher|ea desktop|battle\.net|uninstall)$|\.exe$/;
 const NAMES_PROGRAM =
-  /exe|cmd|command|program|path|dir$|folder|file$|dll|debugger|shell|launch|plugin|script|url|server|host|handler|autorun/i;
+  /exe|cmd|command|program|path|dir$|folder|(?<!pro)file$|dll|debugger|shell|launch|plugin|script|url|server|host|handler|autorun/i;
 const PROGRAM =
   /\b(?:cmd|powershell|pwsh|rundll32|regsvr32|mshta|[wc]script|msiexec|regedit|explorer|notepad|calc|winebrowser|bash|sh)\b/i;
 
@@ -38,7 +38,8 @@ function checkGameValue(path: string[], name: string, value: string): string[] {
   const [maker] = own[0] === "microsoft" && own[1] === "microsoft games" ? own.slice(2) : own;
   if (!maker || NOT_A_GAME.test(maker) || own.some((part) => STARTS_PROGRAMS.test(part)))
     return [`That key is not the game's own, or can start programs. ${LIMITS}`];
-  if (NUMBER.test(value) || (PLAIN_TEXT.test(value) && !PROGRAM.test(value) && !NAMES_PROGRAM.test(name))) return [];
+  if (NUMBER_OR_SWITCH.test(value) || (PLAIN_TEXT.test(value) && !PROGRAM.test(value) && !NAMES_PROGRAM.test(name)))
+    return [];
   return ["The value may name no program, file or address. Give a number, dword:0000001e, or plain words."];
 }
 

@@ -3,6 +3,7 @@ import { fixOf, type Plan } from "./plan.ts";
 import { resolveTool } from "./resolve-tool.ts";
 import type { Step } from "./step.ts";
 import { checkText, commandIn } from "./untrusted-text.ts";
+import { programPath } from "./validate-executable.ts";
 import { checkStep } from "./validate-step.ts";
 import { isProvided } from "./verbs.ts";
 
@@ -23,7 +24,8 @@ export interface Refusal {
 const MOST_FIXES = 3;
 export const MOST_STEPS = 100;
 
-function filledIn(step: Step, { game, setup }: Dossier, { draft, author }: Provenance): Step {
+function filledIn(step: Step, dossier: Dossier, { draft, author }: Provenance): Step {
+  const { game, setup } = dossier;
   const fix = fixOf(step);
   // A file may have been planned against an earlier value. Anyone else plans against the present one.
   const expected = (given: string | undefined, present: string): string =>
@@ -35,6 +37,8 @@ function filledIn(step: Step, { game, setup }: Dossier, { draft, author }: Prove
       return { ...step, fix, from: expected(step.from, game.launchOptions) };
     case "set_steam_input":
       return { ...step, fix, from: expected(step.from, setup?.steamInput ?? "default") };
+    case "set_executable":
+      return { ...step, fix, from: programPath(step.from, dossier), to: programPath(step.to, dossier) };
     case "manual": {
       const { unchecked: _, ...manual } = step;
       const isSame = (other: Step): boolean =>
@@ -47,7 +51,7 @@ function filledIn(step: Step, { game, setup }: Dossier, { draft, author }: Prove
 }
 
 /** Everything that the player reads is checked like a manual step, or a command would simply move to the title. */
-function checkProse(step: Step, isTrusted: (text: string) => boolean): string[] {
+function checkProse(step: Step, isTrusted: (text: string) => boolean, gameName: string): string[] {
   const own = (text = ""): string => {
     if (isTrusted(text)) return "";
     return step.kind === "download" && step.url ? text.replaceAll(step.url, "") : text;
@@ -58,7 +62,7 @@ function checkProse(step: Step, isTrusted: (text: string) => boolean): string[] 
     instructions: step.kind === "manual" && step.unchecked ? step.instructions : "",
   };
   const reasons = Object.entries(fields).flatMap(([name, text]) => {
-    const fault = checkText(text);
+    const fault = checkText(text, gameName);
     return fault ? `The ${name} field ${fault}` : [];
   });
   const smuggles = step.sources?.some((source) => commandIn(own(source)) !== null);
@@ -88,15 +92,15 @@ export function validate(plan: Plan, dossier: Dossier, provenance: Provenance): 
   ]);
   const isTrusted = (text: string): boolean => author === "rules" || drafted.has(text);
   const whole: string[] = [];
-  const summaryFault = isTrusted(plan.summary) ? null : checkText(plan.summary);
+  const summaryFault = isTrusted(plan.summary) ? null : checkText(plan.summary, dossier.game.name);
   if (summaryFault) whole.push(`The summary ${summaryFault}`);
-  if (plan.verdict === "blocked" && steps.length > 0)
-    whole.push('The verdict "blocked" means that nothing here helps. Give no steps, or another verdict.');
+  if (plan.verdict === "blocked" && steps.some(({ kind }) => kind !== "manual"))
+    whole.push('The verdict "blocked" means that nothing here helps. Change nothing, or give another verdict.');
 
   const ofSteps = steps.flatMap((step, index) => {
     const number = fixOf(step);
     const fix = steps.filter((other) => fixOf(other) === number);
-    const reasons = [...checkStep(fix, fix.indexOf(step), dossier), ...checkProse(step, isTrusted)];
+    const reasons = [...checkStep(fix, fix.indexOf(step), dossier), ...checkProse(step, isTrusted, dossier.game.name)];
     if (!Number.isInteger(number) || number < 1 || number > MOST_FIXES)
       reasons.push(`A plan has at most ${MOST_FIXES} fixes, numbered from 1. Keep the likeliest.`);
     if (author === "model" && alreadySo(step, fix, dossier))

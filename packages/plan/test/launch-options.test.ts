@@ -147,7 +147,7 @@ describe.each(SHELLS)("the template, run by %s", (shell) => {
   });
 
   test("matches whole names, in folders too", () => {
-    const options = withExecutable("", "/game/Big Launcher/Play.exe", "Game.exe");
+    const options = withExecutable("", "Big Launcher/Play.exe", "Game.exe");
     expect(launch(options, shell, "/g/Big Launcher/Play.exe").argv[1]).toBe("/g/Game.exe");
     expect(launch(options, shell, "/g/My Big Launcher/Play.exe").argv[1]).toBe("/g/My Big Launcher/Play.exe");
   });

@@ -28,6 +28,7 @@ test.each([
   "https://a.example/home/page and data/media/intro.bik",
   "/run/media/mmcblk0p1/steamapps C:\\users\\steamuser",
   "app 1245620, shortcut 13830554367541346304, task-scheduler-for-the-game",
+  "ui/icon@2x.png",
   `sha256 ${"ab".repeat(32)}`,
 ])("leaves %s alone", (text) => expect(scrub(text)).toBe(text));
 

@@ -69,6 +69,9 @@ test.each([
   ["already so", verbs("vcrun2019"), [reset, verbs("vcrun2019")]],
   ['".."', edit("a/../../b"), edit("a..b/c")],
   ['".."', edit("a\\..\\b"), edit("/prefix/drive_c/a.ini")],
+  ["for Windows", edit("Config\\a.ini"), edit("Config/a.ini")],
+  ["for Windows", ini({ path: "C:/users/a.ini" }), ini({ path: "/prefix/drive_c/users/a.ini" })],
+  ["for Windows", ini({ path: "%APPDATA%/a.ini" }), ini({ path: "100%/a.ini" })],
   ["NUL", command("cp", "a\0b"), command("cp", "a", "b")],
   ["download step", command("sh", "-c", "get HTTPS://a.example/x"), command("sed", "-i", "s/a/b/", "a")],
   ["https", download("http://github.com/x"), download("https://github.com/x")],
@@ -107,6 +110,8 @@ test.each([
   ["may set", registry("HKCU\\Environment", "a", "b"), registry(OWN, "SkipLauncher", "dword:00000001")],
   ["no program", registry(OWN, "a", "other.exe"), registry(OWN, "a", "1.05")],
   ["no program", registry(OWN, "LaunchCommand", "other"), registry(OWN, "Quality", "other")],
+  ["no program", registry(OWN, "SkipLauncher", "other"), registry(OWN, "SkipLauncher", "True")],
+  ["no program", registry(OWN, "StartFile", "Default"), registry(OWN, "Profile", "Default")],
   ["no program", registry(OWN, "a", "hex(2):41,00"), registry(OWN, "a", "16:9")],
   ["inside the game's folder", swap("Launcher.exe", "../x.exe"), SKIP],
   ["has no program", swap("Launcher.exe", "Other.exe"), SKIP],
@@ -142,11 +147,28 @@ test.each([
   expect(reasons(step, rich)).toBe("");
 });
 
-test("a blocked verdict takes no steps, and a summary no command", () => {
+test.each(["bin/Game.exe", "./bin/Game.exe", "/game/BIN/game.exe", `${FOLDER}/bin/Game.exe`])(
+  "the program %s is named as on disk",
+  (to) =>
+    expect(check(swap("launcher.exe", to), rich)).toMatchObject({
+      plan: { steps: [{ from: "Launcher.exe", to: "bin/Game.exe" }] },
+      refusals: [],
+    }),
+);
+
+test("a game's own name is no web address", () => {
+  const named = { game: { name: "Agar.io: Cells" } };
+  expect(reasons(manual("Start Agar.io once."), named)).toBe("");
+  expect(reasons(manual("Start Agar.io once."))).toContain("off the known sites");
+  expect(reasons(manual("Open Agar.io/fix once."), named)).toContain("off the known sites");
+});
+
+test("a blocked verdict takes no change, and a summary no command", () => {
   const whole = (rest) => validate(aPlan(reset, rest), aDossier(), { draft: null, author: "model" }).refusals;
   expect(whole({ verdict: "blocked" })).toMatchObject([{ index: -1 }]);
   expect(whole({ summary: "Run rm -rf ~/x first." })).toMatchObject([{ index: -1 }]);
   expect(whole({ verdict: "blocked", steps: [] })).toEqual([]);
+  expect(whole({ verdict: "blocked", steps: aPlan(manual("Stream it from another computer.")).steps })).toEqual([]);
 });
 
 describe("the player's launch options", () => {
@@ -192,6 +214,10 @@ describe("manual text", () => {
     "su\u200bdo reboot",
     "Enter flatpak override --user x",
     "protontricks 123 cmd",
+    "winetricks vcrun2022",
+    "Enter `bash fix`",
+    "steam -applaunch 1",
+    "Add x >> notes",
     "pacman -S x",
     "Then: python3 fix.py",
     "Run ./fix",
@@ -218,6 +244,8 @@ describe("manual text", () => {
     "Read https://github.com/ValveSoftware/Proton/issues/1 or pcgamingwiki.com/wiki/Home.",
     "You will find ~/steam-1.log after a launch. Rename d3d9.dll/dxgi.dll if Engine.ini asks.",
     "Others set MY_OWN=1 %command% in the launch options.",
+    "Let the steam update finish, then open Settings >> Graphics. Bethesda.net needs no sudo privileges.",
+    "It runs on wine 100% of the time, and `winetricks` installs `vcrun2022`.",
     "Install protontricks from Discover. It needs no sudo rights.",
   ])("is only marked unchecked for %j", (text) =>
     expect(check(manual(text))).toMatchObject({ plan: { steps: [{ unchecked: true }] }, refusals: [] }),

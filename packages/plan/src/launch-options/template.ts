@@ -37,12 +37,11 @@ export function takesTemplate(options: string): boolean {
 
 /** The player's options with `to` started in place of `from`. Both are relative to the game's folder. */
 export function withExecutable(options: string, from: string, to: string): string {
-  const swap = { from: from.replace(/^\/game\//, ""), to: to.replace(/^\/game\//, "") };
-  if (!isPlainProgram(swap.from) || !isPlainProgram(swap.to))
+  if (!isPlainProgram(from) || !isPlainProgram(to))
     throw new FunfaError("refused", "Only programs with plain names can be started in place of one another.");
   if (!takesTemplate(options))
     throw new FunfaError("refused", "The game's launch options are too unusual for funfa to add to safely.");
   const { text, command } = withCommand(options);
   const at = command?.start ?? 0;
-  return `${text.slice(0, executableSwap(text)?.start ?? at)}${template(swap)} ${text.slice(at)}`;
+  return `${text.slice(0, executableSwap(text)?.start ?? at)}${template({ from, to })} ${text.slice(at)}`;
 }

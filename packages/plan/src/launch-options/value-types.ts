@@ -20,6 +20,11 @@ const listOf = (item: ValueType, separator: string | RegExp, takes: string): Val
   accepts: (value) => value.split(separator).every((part) => item.accepts(part.trim())),
 });
 
+export const either = (first: ValueType, second: ValueType): ValueType => ({
+  takes: `${first.takes}, or ${second.takes}`,
+  accepts: (value) => first.accepts(value) || second.accepts(value),
+});
+
 export const someOf = (choices: string): ValueType =>
   listOf(oneOf(choices), /[,;]/, `a list of ${choices.split(/\s+/).join(", ")}`);
 
@@ -37,11 +42,11 @@ export const DEVICE_NAME = matching("part of a graphics card's name", /^([\w ]|\
 export const USB_IDS = listOf(matching("", /^(0x[\da-f]{4}\/0x[\da-f]{4})?$/i), ",", "ids such as 0x054c/0x0ce6");
 export const ONLY_EMPTY = matching("only an empty value from a plan, as anything else names a file or a program", /^$/);
 
-const DLL = String.raw`\*?\w[\w-]{0,63}(\.(dll|drv|exe))?`;
+const DLL = String.raw`\*?\w[\w-]{0,63}(\.[\w-]{1,32}){0,4}`;
 export const DLL_OVERRIDES = listOf(
   matching(
     "",
-    new RegExp(`^(${DLL}(,${DLL}){0,40}=((n|b|d|native|builtin|disabled)(,(n|b|native|builtin))?)?)?$`, "i"),
+    new RegExp(`^(${DLL}(, ?${DLL}){0,40}=((n|b|d|native|builtin|disabled)(, ?(n|b|native|builtin))?)?)?$`, "i"),
   ),
   ";",
   'DLL names with a load order, as in "dinput8=n,b;winhttp=n,b"',
@@ -69,7 +74,8 @@ const displayList = (keys: string): ValueType =>
 
 export const MANGOHUD_OPTIONS = displayList(`fps_limit fps_limit_method fps fps_only frametime frame_timing no_display
   preset position font_size full vsync gl_vsync cpu_stats cpu_temp cpu_power gpu_stats gpu_temp gpu_power gpu_name ram
-  vram battery horizontal background_alpha`);
+  vram battery horizontal background_alpha cpu_mhz gpu_core_clock gpu_mem_clock core_load resolution wine gamemode
+  battery_watt battery_time hud_compact`);
 
 export const DXVK_HUD = displayList(`0 1 full fps devinfo frametimes submissions drawcalls pipelines descriptors memory
   allocations gpuload version api cs compiler samplers scale opacity`);

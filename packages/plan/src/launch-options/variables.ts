@@ -49,11 +49,12 @@ const AMD = { vendors: ["amd"] } as const;
 const MESA = { vendors: ["amd", "intel", "other"] } as const;
 
 const PROTON: Row[] = [
-  ...proton(`LOG USE_WINED3D USE_WINED3D11 NO_D3D11 NO_D3D10 NO_ESYNC NO_FSYNC OLD_GL_STRING SET_GAME_DRIVE
+  ...proton("LOG", {}, is.either(is.SWITCH, is.DEBUG_CHANNELS)),
+  ...proton(`USE_WINED3D USE_WINED3D11 NO_D3D11 NO_D3D10 NO_ESYNC NO_FSYNC OLD_GL_STRING SET_GAME_DRIVE
     HEAP_DELAY_FREE NO_XIM HIDE_INTEL_GPU LIMIT_RESOLUTIONS USE_WOW64 DISABLE_HIDRAW LIMIT_ADDRESS_SPACE`),
   ...proton("FORCE_LARGE_ADDRESS_AWARE", { byDefault: "1" }),
   ...proton("HIDE_NVIDIA_GPU ENABLE_NGX_UPDATER", NVIDIA),
-  ...proton("ENABLE_HIDRAW", {}, { takes: is.USB_IDS.takes, accepts: (v) => v === "1" || is.USB_IDS.accepts(v) }),
+  ...proton("ENABLE_HIDRAW", {}, is.either(is.SWITCH, is.USB_IDS)),
   ...proton("SET_STEAM_DRIVE", since(7)),
   ...proton("HIDE_APU HIDE_VANGOGH_GPU HEAP_ZERO_MEMORY DXVK_D3D8 USE_XALIA", since(9)),
   ...proton("DISABLE_NVAPI FORCE_NVAPI", { ...since(9), ...NVIDIA }),
@@ -156,6 +157,7 @@ const DRIVERS: Row[] = [
   ),
   ...rows("RADV_", "TEX_ANISO", is.NUMBER, AMD),
   ...rows("RADV_", "FORCE_VRS", is.oneOf("1x1 1x2 2x1 2x2"), AMD),
+  ...rows("", "radv_zero_vram", is.BOOLEAN, AMD),
   ...rows("", "AMD_VULKAN_ICD", is.oneOf("RADV AMDVLK"), AMD),
   ...rows("", "INTEL_DEBUG ANV_DEBUG", is.NAMES, { vendors: ["intel"] }),
   ...rows(
@@ -169,6 +171,7 @@ const DRIVERS: Row[] = [
   ...rows("MESA_", "GL_VERSION_OVERRIDE", is.matching("a version such as 4.6", /^\d\.\d(FC|COMPAT)?$/), MESA),
   ...rows("MESA_", "SHADER_CACHE_MAX_SIZE", is.matching("a size such as 10G", /^\d{1,6}[KMG]?$/), MESA),
   ...rows("MESA_", "VK_WSI_PRESENT_MODE", is.oneOf("immediate mailbox fifo relaxed"), MESA),
+  ...rows("MESA_", "LOADER_DRIVER_OVERRIDE", is.oneOf("zink radeonsi iris crocus")),
   ...rows("MESA_", "VK_DEVICE_SELECT", is.PCI_ID),
   ...rows("__", "NV_PRIME_RENDER_OFFLOAD GL_THREADED_OPTIMIZATIONS GL_SYNC_TO_VBLANK", is.SWITCH, NVIDIA),
   ...rows("__GL_", "SHADER_DISK_CACHE SHADER_DISK_CACHE_SKIP_CLEANUP", is.SWITCH, NVIDIA),
@@ -179,15 +182,20 @@ const DRIVERS: Row[] = [
 ];
 
 const GENERAL: Row[] = [
-  ...rows("", "SteamDeck MANGOHUD ENABLE_VKBASALT OBS_VKCAPTURE STEAM_LINUX_RUNTIME_LOG", is.SWITCH),
+  ...rows("", "SteamDeck MANGOHUD ENABLE_VKBASALT DISABLE_VKBASALT OBS_VKCAPTURE STEAM_LINUX_RUNTIME_LOG", is.SWITCH),
   ...rows("", "ENABLE_GAMESCOPE_WSI SDL_JOYSTICK_HIDAPI SDL_VIDEO_MINIMIZE_ON_FOCUS_LOSS", is.SWITCH),
   ...rows("", "ENABLE_HDR_WSI", is.SWITCH, { display: "hdr" }),
   ...rows("", "MANGOHUD_CONFIG", is.MANGOHUD_OPTIONS),
   ...rows("", "PULSE_LATENCY_MSEC", is.NUMBER),
   ...rows("", "PIPEWIRE_LATENCY", is.matching("a quantum and rate, as in 1024/48000", /^\d{2,5}\/\d{4,6}$/)),
+  ...rows("", "OPENSSL_ia32cap", is.matching('a mask in quotes, such as "~0x20000000"', /^(:?~0x[\da-f]{1,16}){1,2}$/)),
   ...rows("", "LANG LC_ALL", is.LOCALE),
   ...rows("", "FNA3D_FORCE_DRIVER", is.oneOf("D3D11 OpenGL Vulkan")),
-  ...rows("SDL_", "VIDEODRIVER VIDEO_DRIVER", is.matching("x11, wayland or windows", /^(x11|wayland|windows)?$/)),
+  ...rows(
+    "SDL_",
+    "VIDEODRIVER VIDEO_DRIVER",
+    is.matching("x11, wayland or windows", /^(x11|wayland|wayland,x11|windows)?$/),
+  ),
   ...rows("SDL_", "AUDIODRIVER AUDIO_DRIVER", is.oneOf("pipewire pulseaudio pulse alsa directsound wasapi winmm")),
   ...rows("SDL_", "GAMECONTROLLER_IGNORE_DEVICES", is.USB_IDS),
   ...rows("SDL_", "GAMECONTROLLERCONFIG", is.matching("a controller mapping", /^([\da-f]{32},[\w ,:.+~-]{1,1000})?$/)),

@@ -26,14 +26,16 @@ const flags = (names: string, value: ValueType | null): [string, ValueType | nul
 const GAMESCOPE_FLAGS = new Map([
   ...flags(
     `-W -H -w -h -r -o --output-width --output-height --nested-width --nested-height --nested-refresh --sharpness
-    --fsr-sharpness --framerate-limit --hdr-sdr-content-nits`,
+    --fsr-sharpness --framerate-limit --hdr-sdr-content-nits --display-index --cursor-scale-height --hdr-itm-sdr-nits
+    --hdr-itm-target-nits`,
     NUMBER,
   ),
   ...flags(
     `-f -b -e -g --fullscreen --borderless --steam --grab --hdr-enabled --adaptive-sync --force-grab-cursor --mangoapp
-    --expose-wayland --immediate-flips --force-windows-fullscreen --rt`,
+    --expose-wayland --immediate-flips --force-windows-fullscreen --rt --hdr-itm-enable --hdr-itm-enabled`,
     null,
   ),
+  ...flags("-s --mouse-sensitivity --sdr-gamut-wideness", matching("a number", /^\d{1,3}(\.\d{1,3})?$/)),
   ...flags("-F --filter", oneOf("linear nearest fsr nis pixel")),
   ...flags("-S --scaler", oneOf("auto integer fit fill stretch")),
   ...flags("-O --prefer-output", NAME),
