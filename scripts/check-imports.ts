@@ -5,13 +5,14 @@ import { dirname, join } from "node:path";
 const MAY_IMPORT: Record<string, string[]> = {
   "packages/plan": [],
   "packages/diagnose": ["plan"],
-  "packages/probe": ["plan"],
-  "packages/launchers": ["plan"],
-  "packages/gate": ["plan"],
-  "packages/web": ["plan", "gate"],
-  "packages/apply": ["plan", "probe", "launchers", "gate", "web"],
-  "packages/agent": ["plan", "gate", "web"],
-  "packages/run": ["plan", "diagnose", "probe", "launchers", "gate", "web", "apply", "agent"],
+  "packages/files": ["plan"],
+  "packages/probe": ["plan", "files"],
+  "packages/launchers": ["plan", "files"],
+  "packages/gate": ["plan", "files"],
+  "packages/web": ["plan", "files", "gate"],
+  "packages/apply": ["plan", "files", "probe", "launchers", "gate", "web"],
+  "packages/agent": ["plan", "files", "gate", "web"],
+  "packages/run": ["plan", "files", "diagnose", "probe", "launchers", "gate", "web", "apply", "agent"],
   "apps/cli": ["run", "plan", "gate"],
 };
 const PURE = new Set(["packages/plan", "packages/diagnose"]);

@@ -1,7 +1,8 @@
 import { basename, join } from "node:path";
+import { statOf } from "@funfa/files/paths";
+import { readText } from "@funfa/files/read";
 import type { Game, GameRef, LogPlace, Packaging } from "@funfa/plan/game";
 import type { Places } from "@funfa/plan/places";
-import { readHead, statOf } from "./files.ts";
 import { folderSetIn } from "./option-paths.ts";
 import { fieldsFrom, joinField } from "./settings/launch-fields.ts";
 import type { Context, Source } from "./source.ts";
@@ -46,7 +47,7 @@ export function protonLogs(
   const program =
     executable && (game.folder ? join(basename(game.folder), executable.slice(game.folder.length)) : executable);
   const isOurs = (path: string): boolean =>
-    program !== null && Buffer.from(readHead(path), "latin1").toString().replaceAll("\\\\", "/").includes(program);
+    program !== null && (readText(path, 4096) ?? "").replaceAll("\\\\", "/").includes(program);
   const isFile = (path: string): boolean => statOf(path)?.isFile() ?? false;
   const paths = [
     ...named(ownId).filter(isFile),

@@ -1,8 +1,9 @@
 import { basename, dirname, join } from "node:path";
+import { realFolder } from "@funfa/files/paths";
 import { isTooWide } from "@funfa/plan/game-folder";
 import { isWithin, type Places } from "@funfa/plan/places";
 import { userFolders } from "@funfa/plan/user-folders";
-import { readFile, realFolder, type Warn } from "./files.ts";
+import { readFile, type Warn } from "./files.ts";
 import type { Launchers } from "./launcher.ts";
 
 /** Any of these can be a link to another drive. */

@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, readFileSync, readlinkSync, statSync } from "node:fs";
 import { basename, dirname } from "node:path";
+import { realFolder } from "@funfa/files/paths";
 import type { Game } from "@funfa/plan/game";
 import { once } from "@funfa/plan/once";
 import { isWithin, type Places } from "@funfa/plan/places";
-import { realFolder } from "./files.ts";
 
 export interface Process {
   /** As the kernel has it: at most 15 characters. */

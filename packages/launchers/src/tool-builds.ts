@@ -1,6 +1,7 @@
 import { join } from "node:path";
+import { statOf } from "@funfa/files/paths";
 import type { CompatTool } from "@funfa/plan/game";
-import { listFolder, readFile, statOf, type Warn } from "./files.ts";
+import { listFolder, readFile, type Warn } from "./files.ts";
 import { type Entry, textAt } from "./keyvalues/entry.ts";
 import { parseText } from "./keyvalues/text.ts";
 

@@ -1,8 +1,8 @@
 import { basename } from "node:path";
+import { isAbsent } from "@funfa/files/paths";
 import type { Config } from "@funfa/plan/config";
 import type { Machine } from "@funfa/plan/machine";
 import type { Places } from "@funfa/plan/places";
-import { isAbsent } from "./files.ts";
 import { readControllers } from "./machine/controllers.ts";
 import { readDevice } from "./machine/device.ts";
 import { readScreens } from "./machine/displays.ts";

@@ -1,5 +1,5 @@
+import type { ReadAt } from "@funfa/files/read";
 import type { Program } from "@funfa/plan/evidence";
-import type { ReadAt } from "./files.ts";
 
 export interface ProgramFacts extends Omit<Program, "path"> {
   sections: string[];

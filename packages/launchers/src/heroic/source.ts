@@ -1,8 +1,9 @@
 import { basename, join } from "node:path";
+import { inAnyCase, realFolder, statOf } from "@funfa/files/paths";
 import type { Game, GameRef, LogPlace } from "@funfa/plan/game";
 import { once } from "@funfa/plan/once";
 import { expandHome } from "@funfa/plan/places";
-import { inAnyCase, realFolder, realProgram, statOf } from "../files.ts";
+import { realProgram } from "../files.ts";
 import { byHandIn, gamesOf, type Homes, homesOf, prefixIn, protonLogs, withoutSteam } from "../other-launchers.ts";
 import { at, documentSetting, stringAt } from "../settings/document.ts";
 import type { Context, Source } from "../source.ts";

@@ -1,8 +1,9 @@
 import { basename, dirname, join } from "node:path";
+import { inAnyCase, realFolder, statOf } from "@funfa/files/paths";
 import type { Game, GameRef } from "@funfa/plan/game";
 import { once } from "@funfa/plan/once";
 import { expandHome, isWithin } from "@funfa/plan/places";
-import { inAnyCase, readFile, realFolder, realProgram, statOf } from "../files.ts";
+import { readFile, realProgram } from "../files.ts";
 import { byHandIn, gamesOf, type Homes, homesOf, prefixIn, protonLogs, withoutSteam } from "../other-launchers.ts";
 import type { Process } from "../processes.ts";
 import { decode, documentSetting, stringAt } from "../settings/document.ts";

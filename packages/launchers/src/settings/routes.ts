@@ -1,8 +1,8 @@
+import { statOf } from "@funfa/files/paths";
 import { explain, FunfaError } from "@funfa/plan/error";
 import type { Game, SettingName } from "@funfa/plan/game";
 import type { Places } from "@funfa/plan/places";
 import { Effect, Scope } from "effect";
-import { statOf } from "../files.ts";
 import type { GameSettings, SettingResult, SettingState, SettingsAccess } from "../launcher.ts";
 import { isSteamLaunch, userProcesses } from "../processes.ts";
 import { isRunning, type Source } from "../source.ts";

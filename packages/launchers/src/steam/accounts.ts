@@ -1,5 +1,6 @@
 import { join } from "node:path";
-import { inAnyCase, listFolder, statOf, type Warn } from "../files.ts";
+import { inAnyCase, statOf } from "@funfa/files/paths";
+import { listFolder, type Warn } from "../files.ts";
 import { entriesAt, numberAt, textAt } from "../keyvalues/entry.ts";
 import { readKeyValues } from "../tool-builds.ts";
 

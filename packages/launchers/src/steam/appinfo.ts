@@ -1,7 +1,8 @@
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
+import { statOf } from "@funfa/files/paths";
 import { explain } from "@funfa/plan/error";
 import { MB } from "@funfa/plan/units";
-import { statOf, type Warn } from "../files.ts";
+import type { Warn } from "../files.ts";
 import { findText, parseBinary, type Shape, type ShapeLiteral, shapeOf } from "../keyvalues/binary.ts";
 import { childrenOf, type Entry, LIMITS } from "../keyvalues/entry.ts";
 

@@ -1,7 +1,8 @@
 import { join, resolve } from "node:path";
+import { inAnyCase, realFolder, statOf } from "@funfa/files/paths";
 import type { Packaging } from "@funfa/plan/game";
 import { expandHome, type Places } from "@funfa/plan/places";
-import { inAnyCase, listFolder, realFolder, statOf, type Warn } from "../files.ts";
+import { listFolder, type Warn } from "../files.ts";
 import { childrenOf, entriesAt, find, textAt } from "../keyvalues/entry.ts";
 import { readKeyValues } from "../tool-builds.ts";
 

@@ -1,4 +1,7 @@
-import { listFolder, readFile, readHead, type Warn } from "../files.ts";
+import { closeSync, readSync } from "node:fs";
+import { attempt } from "@funfa/files/paths";
+import { openToRead } from "@funfa/files/read";
+import { listFolder, readFile, type Warn } from "../files.ts";
 import { childrenOf } from "../keyvalues/entry.ts";
 import { parseText } from "../keyvalues/text.ts";
 import type { Library } from "./installs.ts";
@@ -30,8 +33,19 @@ function fill(manifest: Manifest, bytes: Buffer): void {
 const USUAL =
   /^"AppState"\n\{\n(?:\t"\w+"\t\t"[^"\\]*"\n){1,4}?\t"name"\t\t"([ !#-[\]-~]*)"\n\t"StateFlags"\t\t"(\d+)"\n\t"installdir"\t\t"([ !#-[\]-~]*)"/;
 
+const head = Buffer.allocUnsafe(400);
+
+function readHead(path: string): string {
+  const descriptor = openToRead(path);
+  try {
+    return head.toString("latin1", 0, readSync(descriptor, head, 0, head.length, 0));
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
 function fillUsual(manifest: Manifest, path: string): boolean {
-  const match = USUAL.exec(readHead(path, 400));
+  const match = USUAL.exec(attempt(() => readHead(path)) ?? "");
   if (!match) return false;
   manifest.name = match[1] as string;
   manifest.flags = Number(match[2]);

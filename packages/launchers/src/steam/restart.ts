@@ -1,12 +1,10 @@
 import { spawn } from "node:child_process";
 import { join } from "node:path";
+import { isDesktopVariable, SESSION_VARIABLE } from "@funfa/plan/desktop-variables";
 import type { Places } from "@funfa/plan/places";
 import { secretsIn } from "@funfa/plan/scrub";
 import type { Process } from "../processes.ts";
 import { STEAM_FLATPAK, type SteamInstall } from "./installs.ts";
-
-const SESSION = /^(?:DISPLAY|WAYLAND_DISPLAY|XAUTHORITY|DBUS_SESSION_BUS_ADDRESS|XDG_RUNTIME_DIR)$/;
-const ORDINARY = /^(?:HOME|USER|LOGNAME|SHELL|PATH|LANG|LANGUAGE|TZ|LC_\w+|XDG_\w+)$/;
 
 /**
  * Games inherit Steam's environment, and funfa's can hold keys under any name. So Steam gets back only the session's
@@ -16,10 +14,13 @@ function environmentFor(steam: Process, { env }: Places): Record<string, string>
   const secrets = secretsIn(env);
   const had = steam.env();
   const kept = Object.entries(env).filter(([name, value = ""]) => {
-    return SESSION.test(name) || ORDINARY.test(name) || (had.get(name) === value && !secrets.includes(value));
+    return isDesktopVariable(name) || (had.get(name) === value && !secrets.includes(value));
   });
   // Over SSH, only the running Steam knows the desktop.
-  return Object.fromEntries([...kept, ...[...had].filter(([name]) => SESSION.test(name))]) as Record<string, string>;
+  return Object.fromEntries([...kept, ...[...had].filter(([name]) => SESSION_VARIABLE.test(name))]) as Record<
+    string,
+    string
+  >;
 }
 
 /** A way to run this install's `steam` command, apart from funfa; null when there is none. */

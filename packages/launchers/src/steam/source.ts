@@ -1,8 +1,9 @@
 import { dirname, join } from "node:path";
+import { inAnyCase, statOf } from "@funfa/files/paths";
 import type { Game, GameRef, LogPlace } from "@funfa/plan/game";
 import { once } from "@funfa/plan/once";
 import { isWithin } from "@funfa/plan/places";
-import { inAnyCase, listFolder, readFile, realProgram, statOf } from "../files.ts";
+import { listFolder, readFile, realProgram } from "../files.ts";
 import { find, merged, textAt } from "../keyvalues/entry.ts";
 import { folderSetIn } from "../option-paths.ts";
 import type { Context, Source } from "../source.ts";

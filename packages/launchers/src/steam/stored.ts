@@ -1,6 +1,6 @@
 import { join } from "node:path";
+import { inAnyCase } from "@funfa/files/paths";
 import type { Game, SettingName, SteamInputMode } from "@funfa/plan/game";
-import { inAnyCase } from "../files.ts";
 import { binaryText } from "../keyvalues/binary.ts";
 import { type Entry, find, findAll, isBlock, textAt } from "../keyvalues/entry.ts";
 import { type ByteString, parseText } from "../keyvalues/text.ts";

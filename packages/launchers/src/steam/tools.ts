@@ -1,6 +1,7 @@
 import { dirname, join, resolve } from "node:path";
+import { realFolder, statOf } from "@funfa/files/paths";
 import type { CompatTool, SteamRuntime } from "@funfa/plan/game";
-import { listFolder, realFolder, statOf, type Warn } from "../files.ts";
+import { listFolder, type Warn } from "../files.ts";
 
 import { type Entry, entriesAt, find, textAt } from "../keyvalues/entry.ts";
 import { customProton, readKeyValues, runtimeOf, versionIn } from "../tool-builds.ts";

@@ -1,8 +1,9 @@
 import { realpathSync } from "node:fs";
 import { dirname, isAbsolute, join, relative } from "node:path";
+import { attempt, findIgnoringCase, isAbsent, statOf } from "@funfa/files/paths";
+import { withFile } from "@funfa/files/read";
 import type { GameFolder } from "@funfa/plan/evidence";
 import { isWithin } from "@funfa/plan/places";
-import { attempt, findIgnoringCase, isAbsent, statOf, withFile } from "../files.ts";
 import { type ProgramFacts, readProgramFile } from "../program-file.ts";
 import { settingsFilesAmong } from "./settings-files.ts";
 import {

@@ -1,7 +1,7 @@
 import { join } from "node:path";
+import { statOf } from "@funfa/files/paths";
 import type { Setup } from "@funfa/plan/game";
 import type { Places } from "@funfa/plan/places";
-import { statOf } from "../files.ts";
 
 export type GameHome = Pick<Places, "configHome" | "dataHome">;
 

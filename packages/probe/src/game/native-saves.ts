@@ -1,8 +1,9 @@
 import { join } from "node:path";
+import { entriesOf, statOf } from "@funfa/files/paths";
+import { readText } from "@funfa/files/read";
 import type { Evidence } from "@funfa/plan/evidence";
 import type { Game, Setup } from "@funfa/plan/game";
 import type { Places } from "@funfa/plan/places";
-import { entriesOf, readText, statOf } from "../files.ts";
 import { type GameHome, gameHome } from "./game-home.ts";
 import { newestSaveAmong, saveFolderTurn } from "./saves.ts";
 import { walk } from "./walk.ts";

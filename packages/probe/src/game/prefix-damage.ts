@@ -1,7 +1,8 @@
 import { lstatSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
+import { attempt, findIgnoringCase, isAbsent, statOf } from "@funfa/files/paths";
+import { readText } from "@funfa/files/read";
 import type { Packaging } from "@funfa/plan/game";
-import { attempt, findIgnoringCase, isAbsent, readText, statOf } from "../files.ts";
 
 const SYSTEM_FOLDER = "drive_c/windows/system32";
 

@@ -1,10 +1,11 @@
 import { realpathSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { attempt, entriesOf, findIgnoringCase, statOf } from "@funfa/files/paths";
+import { decode, readStart, readText } from "@funfa/files/read";
 import type { Prefix } from "@funfa/plan/evidence";
 import type { Packaging } from "@funfa/plan/game";
 import { mayHoldLogin, PUBLISHER_LAUNCHERS, SAVE_FOLDERS } from "@funfa/plan/prefix-layout";
 import { MB } from "@funfa/plan/units";
-import { attempt, decode, entriesOf, findIgnoringCase, readStart, readText, statOf } from "../files.ts";
 import { prefixDamage } from "./prefix-damage.ts";
 import { newestSaveAmong, saveFolderTurn } from "./saves.ts";
 import { settingsFilesAmong } from "./settings-files.ts";

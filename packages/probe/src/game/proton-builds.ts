@@ -1,8 +1,9 @@
 import { join } from "node:path";
+import { entriesOf, statOf } from "@funfa/files/paths";
+import { readStart, readText } from "@funfa/files/read";
 import type { ProtonBuild, Protonfix } from "@funfa/plan/evidence";
 import type { CompatTool, Game } from "@funfa/plan/game";
 import type { Environment } from "@funfa/plan/places";
-import { entriesOf, readStart, readText, statOf } from "../files.ts";
 import type { GameHome } from "./game-home.ts";
 
 // These scripts are only ever read as text.

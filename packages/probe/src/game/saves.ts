@@ -1,6 +1,6 @@
 import { join } from "node:path";
+import { statOf } from "@funfa/files/paths";
 import { isSettingsFile } from "@funfa/plan/prefix-layout";
-import { statOf } from "../files.ts";
 import type { Entry } from "./walk.ts";
 
 const MOST_FILES = 2000;

@@ -1,7 +1,7 @@
 import { join } from "node:path";
+import { decode, withFile } from "@funfa/files/read";
 import { isSettingsFile } from "@funfa/plan/prefix-layout";
 import { MB } from "@funfa/plan/units";
-import { decode, withFile } from "../files.ts";
 import type { Entry } from "./walk.ts";
 
 const MOST_FILES = 40;

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { entriesOf } from "../files.ts";
+import { entriesOf } from "@funfa/files/paths";
 
 export interface Entry {
   /** Relative to the root of the walk. */

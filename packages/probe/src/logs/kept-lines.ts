@@ -1,5 +1,5 @@
+import { decode } from "@funfa/files/read";
 import type { LogLine } from "@funfa/plan/evidence";
-import { decode } from "../files.ts";
 
 /** A longer line is cut to this much before and after its sign. */
 const BYTES_BEFORE = 400;

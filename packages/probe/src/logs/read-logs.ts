@@ -1,12 +1,13 @@
 import { closeSync, realpathSync, type Stats, statSync } from "node:fs";
 import { basename, resolve } from "node:path";
+import { attempt, statOf } from "@funfa/files/paths";
+import { openToRead, readInto } from "@funfa/files/read";
 import { explain, FunfaError } from "@funfa/plan/error";
 import type { Emit } from "@funfa/plan/event";
 import type { Log } from "@funfa/plan/evidence";
 import type { Game, LogPlace, Setup } from "@funfa/plan/game";
 import { formatBytes, GB } from "@funfa/plan/units";
 import { Effect } from "effect";
-import { attempt, openToRead, readInto, statOf } from "../files.ts";
 import { type LoggedGame, lastLaunch } from "./last-launch.ts";
 import { joined, type LogBytes } from "./log-bytes.ts";
 import { scanLog } from "./scan.ts";

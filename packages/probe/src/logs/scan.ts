@@ -1,8 +1,8 @@
+import { decode } from "@funfa/files/read";
 import type { Emit } from "@funfa/plan/event";
 import type { Log, LogLine } from "@funfa/plan/evidence";
 import { MB } from "@funfa/plan/units";
 import { Effect } from "effect";
-import { decode } from "../files.ts";
 import { KeptLines, LINE_BYTES, readableLine } from "./kept-lines.ts";
 import { bytesAt, CHUNK_BYTES, chunksOf, type LogBytes } from "./log-bytes.ts";
 import { makeSignFinder } from "./sign-finder.ts";

@@ -1,8 +1,8 @@
 import { realpathSync, statfsSync } from "node:fs";
+import { attempt } from "@funfa/files/paths";
 import type { Drive } from "@funfa/plan/machine";
 import { isWithin } from "@funfa/plan/places";
 import { MB } from "@funfa/plan/units";
-import { attempt } from "../files.ts";
 import type { SystemFiles } from "./system-files.ts";
 
 /** Other options with a value can name a server, an account or a folder. */

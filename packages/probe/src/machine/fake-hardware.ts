@@ -1,10 +1,11 @@
 import { realpathSync } from "node:fs";
 import { join } from "node:path";
+import { statOf } from "@funfa/files/paths";
+import { readStart } from "@funfa/files/read";
 import { explain, FunfaError } from "@funfa/plan/error";
 import type { Machine } from "@funfa/plan/machine";
 import { expandHome, type Places } from "@funfa/plan/places";
 import { formatBytes, MB } from "@funfa/plan/units";
-import { readStart, statOf } from "../files.ts";
 import { PRESETS } from "./presets.ts";
 import { filesUnder, homeFilesOnly, realFiles, type SystemFiles } from "./system-files.ts";
 

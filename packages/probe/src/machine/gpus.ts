@@ -1,6 +1,6 @@
+import { decode } from "@funfa/files/read";
 import type { Gpu, GpuVendor } from "@funfa/plan/machine";
 import { MB } from "@funfa/plan/units";
-import { decode } from "../files.ts";
 import type { Screen } from "./displays.ts";
 import { fieldsOf, type SystemFiles } from "./system-files.ts";
 

@@ -1,7 +1,8 @@
 import { lstatSync, readdirSync, readlinkSync, type Stats } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import { attempt, statOf } from "@funfa/files/paths";
+import { readStart, readText } from "@funfa/files/read";
 import { isWithin } from "@funfa/plan/places";
-import { attempt, readStart, readText, statOf } from "../files.ts";
 
 /** The computer's files by absolute path, real or faked. Each answer is null or empty where there is no such file. */
 export interface SystemFiles {

@@ -1,7 +1,7 @@
 import { dirname, join, resolve } from "node:path";
+import { attempt } from "@funfa/files/paths";
 import type { GpuVendor, Machine, VulkanDriver } from "@funfa/plan/machine";
 import type { Places } from "@funfa/plan/places";
-import { attempt } from "../files.ts";
 import { ELF_HEADER_BYTES, elfBits } from "../program-file.ts";
 import type { SystemFiles } from "./system-files.ts";
 
