@@ -35,6 +35,10 @@ function byPlayersRules(rules: PermissionRule[], { surface, subject, needsPerson
   const judgement = evaluate(rules, subject, unmatched(surface));
   if (surface === "manual" && judgement.action === "ask")
     return { action: "allow", rule: "manual steps are shown, never run", source: "default" };
+  if (surface === "external_directory" && judgement.source === "default") {
+    const reason = `${subject.text} is outside the game's own folders, and no external_directory rule opens it.`;
+    return { ...judgement, reason };
+  }
   if (judgement.action !== "allow" || !needsPerson) return judgement;
   if (surface === "install_archive") return { action: "ask", rule: "install_archive needs a person", source: "floor" };
   const named = rules.filter((rule) => rule.surface === surface && rule.source !== "default");

@@ -28,7 +28,9 @@ export function checkExecutable({ from, to }: StepOf<"set_executable">, { game, 
   const programs = programsOf(folder);
   const absent = [from, to].filter((path) => !programs.includes(path));
   if (absent.length > 0)
-    return [`The game's folder has no program ${absent.join(" or ")}. It has: ${programs.join(", ") || "none"}.`];
+    return [
+      `The game has no program ${absent.join(" or ")} that funfa can start. It found: ${programs.join(", ") || "none"}.`,
+    ];
   if (from === to) return ["from and to are the same program. Leave the step out."];
   if (UNINSTALLER.test(to)) return [`${to} removes files. Name the game's own program or its script extender.`];
   return takesTemplate(game.launchOptions)
