@@ -1,8 +1,6 @@
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { formatBytes } from "../../packages/plan/src/units.ts";
-import { aMachine } from "../../packages/plan/test/support/dossier.ts";
-import { digestReports } from "../../packages/web/src/reports/digest.ts";
 import { readIndex } from "../../packages/web/src/reports/report-index.ts";
 import { startInternet } from "../../packages/web/test/support/internet.ts";
 import { publishDump } from "../../packages/web/test/support/services.ts";
@@ -20,7 +18,7 @@ const folder = workFolder();
 const archive = join(folder, NAME);
 // In a process of its own, because a child's peak memory is never reported as less than its parent's.
 const repeat = join(repository, "packages/web/test/support/repeat-dump.ts");
-const { unpackedBytes, busiest }: { unpackedBytes: number; busiest: { ids: string[]; reports: number } } =
+const { unpackedBytes, busiest }: { unpackedBytes: number; busiest: string } =
   await Bun.$`${process.execPath} ${repeat} ${real} ${archive} ${REPORTS}`.json();
 
 using net = await startInternet();
@@ -34,13 +32,15 @@ console.log(`${REPORTS} reports: ${packed} packed, ${unpacked} unpacked, ${index
 goal("funfa update", `${(ms / 1000).toFixed(1)} s`, "under 15 s", ms < 15_000);
 goal("its memory", `${peakMb.toFixed(0)} MB`, "under 250 MB", peakMb < 250);
 
-const query = { machine: aMachine(), problem: null };
-const times = busiest.ids.map((id) => {
-  const started = performance.now();
-  const total = readIndex(file, (opened) => digestReports(opened, { id, name: "" }, query))?.value?.total;
-  if (total !== busiest.reports) throw new Error(`${total} reports were weighed`);
-  return performance.now() - started;
-});
-const what = `opening the index and weighing the busiest game's ${busiest.reports} reports`;
-const [first = Number.NaN, usual] = [times[0], median(times)];
-goal(what, `${usual.toFixed(1)} ms (the first call, from source, ${first.toFixed(1)} ms)`, "under 10 ms", usual < 10);
+const weigher = join(folder, "weigh-once");
+const source = join(repository, "packages/web/test/support/weigh-once.ts");
+await Bun.$`${process.execPath} build ${source} --compile --minify --format=esm --bytecode --outfile ${weigher}`
+  .cwd(folder)
+  .quiet();
+const runs: { ms: number; total: number }[] = [];
+for (let round = 0; round < 11; round++) runs.push(await Bun.$`${weigher} ${file} ${busiest}`.json());
+const total = runs[0]?.total ?? 0;
+if (total < 1000) throw new Error(`the busiest game has only ${total} reports`);
+const cold = median(runs.map((run) => run.ms));
+const what = `opening the index and weighing the newest 1,000 of a game's ${total} reports, in a new process`;
+goal(what, `${cold.toFixed(1)} ms`, "under 10 ms", cold < 10);

@@ -94,7 +94,7 @@ function withoutTrouble(facts: Facts): Conclusion {
       ? `It should run here${unchecked ? ", unless its anti-cheat forbids Linux, which could not be checked" : ""}.`
       : seen === "poor"
         ? "It is likely to run badly here, or not at all."
-        : "funfa has no rating to tell whether it runs here.";
+        : "Too little is known to tell whether it runs here.";
   const summary = sentences(`${facts.game.name} is not installed.`, answer, gaps(facts));
   return { verdict: seen === "good" && !unchecked ? "works" : "unknown", summary };
 }

@@ -22,7 +22,7 @@ const SHARE_FOR_MATCHING = 2 / 3;
 const EXTRA = /\b(soundtrack|OST|demo|playtest|artbook|season pass|DLC|dedicated server|trailer)\b/i;
 const EDITION = /(?:(?:game of the year|goty|complete|deluxe|standard|ultimate|gold) edition|\bgoty)\W?$/i;
 
-export const NO_SUCH_TITLE = "No Steam game has this title.";
+export const NO_SUCH_TITLE = "No Steam game has this title";
 
 export const isAppId = (text: string): boolean => /^[1-9]\d{0,9}$/.test(text);
 
@@ -118,6 +118,6 @@ export const matchByTitle = Effect.fnUntraced(function* (
   const pick = pickGame(title, apps);
   const app = (pick.type === "one" && pick.exact ? pick.game : apps.length === 1 ? apps[0] : null) ?? null;
   if (app || source.status === "unavailable") return { app, source };
-  const note = apps.length > 1 ? "Several Steam games have this title." : NO_SUCH_TITLE;
+  const note = apps.length > 1 ? "Several Steam games have this title" : NO_SUCH_TITLE;
   return { app, source: { ...source, status: "empty", note } };
 });

@@ -80,7 +80,7 @@ describe("a source that misbehaves is unavailable, never empty", () => {
     net.serve(ADDRESSES.protonDb, hang);
     const web = testWeb(net, { seconds: 2 });
     const { source } = await communityOf(web);
-    expect(source("protondb")).toMatchObject({ status: "unavailable", note: "No answer within 2 s." });
+    expect(source("protondb")).toMatchObject({ status: "unavailable", note: "No answer within 2 s" });
     expect(source("steam-store")?.status).toBe("ok");
     await communityOf(web);
     expect(net.requests.filter(({ url }) => url.startsWith(ADDRESSES.protonDb))).toHaveLength(1);

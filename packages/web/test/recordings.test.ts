@@ -93,7 +93,7 @@ describe.skipIf(noShared)("recorded replies", () => {
     replay(`${WIKI}idlookup`, "pcgw-cargoquery-denied.json");
     expect((await about("3")).source("pcgamingwiki")).toMatchObject({
       status: "unavailable",
-      note: "PCGamingWiki refused (permissiondenied).",
+      note: "PCGamingWiki refused (permissiondenied)",
     });
   });
 

@@ -20,7 +20,7 @@ export function renderFindings(page: Page, findings: readonly Finding[], { inden
 }
 
 const titlesOf = (sources: readonly SourceStatus[]): string => sources.map(({ title }) => title).join(", ");
-const aside = (note: string | undefined): string => (note ? ` (${note.replace(/\.$/, "")})` : "");
+const aside = (note: string | undefined): string => (note ? ` (${note})` : "");
 
 export function renderSources(page: Page, sources: readonly SourceStatus[]): Page {
   page.gap();
@@ -33,7 +33,7 @@ export function renderSources(page: Page, sources: readonly SourceStatus[]): Pag
   const byReason = Map.groupBy(missed, ({ note }) => note);
   // With no network every host has a reason of its own, and they would fill the screen.
   if (byReason.size > MOST_REASONS) {
-    return page.say(`Not reached: ${titlesOf(missed)}. ${missed[0]?.note} --json has each reason.`, { tone: "faint" });
+    return page.say(`Not reached: ${titlesOf(missed)}. ${missed[0]?.note}; --json has each reason.`, { tone: "faint" });
   }
   for (const [note, group] of byReason) page.say(`Not reached: ${titlesOf(group)}${aside(note)}.`, { tone: "faint" });
   return page;

@@ -40,8 +40,13 @@ export function makeConsult(cache: Cache, ask: Ask | null, seconds: number): () 
         ...(source.credit && { credit: source.credit }),
       },
     });
-    const without = (why: string): Effect.Effect<Answer<T>> =>
-      Effect.succeed(kept ? answer(kept.value, "cached", `${howOld()}; ${why}`) : answer(null, "unavailable", why));
+    const without = (reason: string): Effect.Effect<Answer<T>> => {
+      // A note stands in brackets, inside another sentence.
+      const why = reason.replace(/\.$/, "");
+      return Effect.succeed(
+        kept ? answer(kept.value, "cached", `${howOld()}; ${why}`) : answer(null, "unavailable", why),
+      );
+    };
 
     if (kept && age >= 0 && age < source.lifetimeMs) return Effect.succeed(answer(kept.value, "cached", howOld()));
     if (!ask) return without("offline");
