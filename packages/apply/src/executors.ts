@@ -1,10 +1,9 @@
-import { FunfaError } from "@funfa/plan/error";
 import type { StepKind } from "@funfa/plan/step";
 import { Effect } from "effect";
 import type { Executor } from "./executor.ts";
 
 /** Each loads when a step of its kind is due. */
-const EXECUTORS: { [Kind in StepKind]?: () => Promise<Executor<Kind>> } = {
+const EXECUTORS: { [Kind in StepKind]: () => Promise<Executor<Kind>> } = {
   set_proton: async () => (await import("./executors/settings.ts")).setProton,
   set_launch_options: async () => (await import("./executors/settings.ts")).setLaunchOptions,
   set_steam_input: async () => (await import("./executors/settings.ts")).setSteamInput,
@@ -18,11 +17,9 @@ const EXECUTORS: { [Kind in StepKind]?: () => Promise<Executor<Kind>> } = {
   delete_log: async () => (await import("./executors/delete-log.ts")).deleteLog,
   install_tool: async () => (await import("./executors/install-tool.ts")).installTool,
   download: async () => (await import("./executors/download.ts")).download,
+  winetricks: async () => (await import("./executors/winetricks.ts")).winetricks,
+  install_archive: async () => (await import("./executors/install-archive.ts")).installArchive,
   manual: async () => (step) => Effect.succeed({ status: "for_you", detail: step.instructions }),
 };
 
-export function executorOf<Kind extends StepKind>(kind: Kind): Promise<Executor<Kind>> {
-  const load = EXECUTORS[kind];
-  if (!load) throw new FunfaError("failed", `This funfa cannot apply a ${kind} step.`);
-  return load();
-}
+export const executorOf = <Kind extends StepKind>(kind: Kind): Promise<Executor<Kind>> => EXECUTORS[kind]();

@@ -1,8 +1,8 @@
 import { createReadStream } from "node:fs";
+import { readStart } from "@funfa/files/read";
 import { FunfaError } from "@funfa/plan/error";
 import type { Places } from "@funfa/plan/places";
 import { MB } from "@funfa/plan/units";
-import { readStart } from "@funfa/probe/files";
 import { readTar, type TarEntry } from "@funfa/web/tar-reader";
 import { type Chunks, type Compression, decompress } from "./decompress.ts";
 

@@ -2,7 +2,6 @@ import { basename, join } from "node:path";
 import { decodedPath } from "@funfa/gate/floor/url";
 import { FunfaError } from "@funfa/plan/error";
 import type { Places } from "@funfa/plan/places";
-import { TOOL_NAMES, TOOL_REPOSITORIES } from "@funfa/plan/tools";
 import type { Web } from "@funfa/web/web";
 import { Effect } from "effect";
 import { readArchive } from "../archive/read-archive.ts";
@@ -14,16 +13,17 @@ import { type Digest, publishedDigests, UNVERIFIED, verified } from "../installi
 import { streaming, withProgress } from "../installing/streaming.ts";
 import { writablePath } from "../writable-path.ts";
 
-const RELEASE_ASSET = /^\/([^/]+\/[^/]+)\/releases\/(?:download\/([^/]+)|latest\/download)\/([^/]+)$/;
+const RELEASE_ASSET = /^\/([^/]+)\/([^/]+)\/releases\/(?:download\/([^/]+)|latest\/download)\/([^/]+)$/;
 const MOST_TRUSTED_MEMBERS = 20_000;
 
 const digestsOf = Effect.fnUntraced(function* (web: Web, url: URL): Effect.fn.Return<Digest[], FunfaError> {
-  const [, repository, tag, name] = (url.host === "github.com" && RELEASE_ASSET.exec(decodedPath(url))) || [];
-  const tool = TOOL_NAMES.find((known) => TOOL_REPOSITORIES[known].toLowerCase() === repository?.toLowerCase());
-  if (!tool) return [];
-  const release = yield* web.release(tool, tag);
-  const asset = release.assets.find((listed) => listed.name.toLowerCase() === name?.toLowerCase());
-  return asset ? yield* publishedDigests(web, release, asset) : [];
+  const [, owner, repository, tag, name] = (url.host === "github.com" && RELEASE_ASSET.exec(decodedPath(url))) || [];
+  if (!name) return [];
+  const release = yield* Effect.catch(web.release(`${owner}/${repository}`, tag), (error) =>
+    error.code === "no_match" ? Effect.succeed(null) : Effect.fail(error),
+  );
+  const asset = release?.assets.find((listed) => listed.name.toLowerCase() === name.toLowerCase());
+  return release && asset ? yield* publishedDigests(web, release, asset) : [];
 });
 
 /** What a later command may unpack from the file. Throws for one that is no archive. */

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { realPath } from "@funfa/gate/real-path";
 import { entriesAt } from "@funfa/launchers/keyvalues/entry";
-import { readKeyValues } from "@funfa/launchers/tool-builds";
+import { readKeyValues } from "@funfa/launchers/keyvalues/file";
 import { FunfaError } from "@funfa/plan/error";
 import type { CompatTool } from "@funfa/plan/game";
 import { Effect } from "effect";
