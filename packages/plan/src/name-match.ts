@@ -140,21 +140,36 @@ function lettersIn(text: string): number {
   return bits;
 }
 
+const lettersInTitle = (title: string): number => lettersIn(title.includes("&") ? `${title}and` : title);
+
 /** Rules out most of a large library without splitting its titles: each typo explains only one foreign letter. */
 function quickTest({ words, typos }: Query): (title: string) => boolean {
   const needed = words.filter(({ text, number }) => number === null && !SMALL_WORDS.has(text) && /^[a-z]+$/.test(text));
   const typed = lettersIn(needed.map(whole).join(""));
   return (title) => {
-    let foreign = typed & ~lettersIn(title.replaceAll("&", "and"));
+    let foreign = typed & ~lettersInTitle(title);
     for (let left = typos; left > 0; left--) foreign &= foreign - 1;
     return foreign === 0;
   };
 }
 
-function matches<T extends Named>(typed: string, games: readonly T[]): { game: T; fit: number; spare: number }[] {
+/** Tests thousands of titles for `sameTitle`, without splitting most of them. */
+export function isTitled(query: string): (title: string) => boolean {
+  const key = titleKey(query);
+  const needed = lettersIn(key);
+  return (title) => (needed < 0 || (needed & ~lettersInTitle(title)) === 0) && titleKey(title) === key;
+}
+
+interface Match<T> {
+  game: T;
+  fit: number;
+  spare: number;
+}
+
+function matchesAsTyped<T extends Named>(typed: string, games: readonly T[]): Match<T>[] {
   const text = typed.trim();
   if (text.length > LONGEST_QUERY) return [];
-  const words = wordsOf(text);
+  const words = wordsOf(text.replace(/\b40k\b/i, "40000"));
   const letters = words.reduce((sum, word) => sum + word.text.length, 0);
   const query = { words, letters, typos: letters >= 12 ? 2 : 1 };
   const mayFit = quickTest(query);
@@ -177,17 +192,44 @@ function matches<T extends Named>(typed: string, games: readonly T[]): { game: T
   return (spelledRight.length > 0 ? spelledRight : found).sort((a, b) => a.fit - b.fit || a.spare - b.spare);
 }
 
+/** A store's page may name an edition that the launcher leaves out. */
+function matches<T extends Named>(typed: string, games: readonly T[]): Match<T>[] {
+  const found = matchesAsTyped(typed, games);
+  if (found.length > 0 || typed.length > LONGEST_QUERY) return found;
+  const words = wordsOf(typed);
+  const edition = EDITION.exec(keyOf(words))?.[0];
+  const from = edition ? words.findIndex((_, index) => keyOf(words.slice(index)) === edition) : -1;
+  return from > 0 ? matchesAsTyped(words.slice(0, from).map(whole).join(" "), games) : [];
+}
+
 /** The games that match, best first. */
 export const rankGames = <T extends Named>(query: string, games: readonly T[]): T[] =>
   matches(query, games).map(({ game }) => game);
+
+/** The matches that the player could equally mean. */
+function rivals<T extends Named>(query: string, first: Match<T>, found: Match<T>[]): Match<T>[] {
+  const best = found.filter(({ fit }) => fit === first.fit);
+  const keyIn = ({ game }: Match<T>): string => titleKey(game.name);
+  if (first.fit === FIT.typo && first.spare === 0) {
+    // A whole title beats a longer one even when misspelt: "protal" is Portal, not Portal 2.
+    return best.filter((other) => other.spare === 0 || !keyIn(other).startsWith(keyIn(first)));
+  }
+  if (first.fit !== FIT.words || wordsOf(query).length > 1) return best;
+  // One word of a title is no surer than the start of another: "star" is Star Wars as much as Starfield.
+  const typed = titleKey(query);
+  return found.filter((other) => other.fit === FIT.words || keyIn(other).startsWith(typed));
+}
 
 /** The game that the player means. It is `exact` when they typed its id or its whole title. */
 export function pickGame<T extends Named>(query: string, games: readonly T[]): GamePick<T> {
   const found = matches(query, games);
   const first = found[0];
   if (!first) return { type: "none" };
-  const best = found.filter(({ fit }) => fit === first.fit).map(({ game }) => game);
+  const best = rivals(query, first, found).map(({ game }) => game);
   return best.length > 1
     ? { type: "several", games: best }
     : { type: "one", game: first.game, exact: first.fit < FIT.words };
 }
+
+/** Whether the query fits the game only as a misspelling. */
+export const isMisspelt = (query: string, game: Named): boolean => matches(query, [game])[0]?.fit === FIT.typo;

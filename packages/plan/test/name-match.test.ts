@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { pickGame, rankGames, sameTitle } from "../src/name-match.ts";
+import { isMisspelt, isTitled, pickGame, rankGames, sameTitle } from "../src/name-match.ts";
 
 const library = (...names: string[]) => names.map((name, index) => ({ id: `${1000 + index}`, name }));
 
@@ -55,6 +55,11 @@ test.each([
   ["okami", "Ōkami HD", false],
   ["stalker", "S.T.A.L.K.E.R.: Shadow of Chernobyl", false],
   ["warhammer 40000", "Warhammer 40,000: Darktide", false],
+  ["warhammer 40k", "Warhammer 40,000: Darktide", false],
+  ["protal", "Portal", false],
+  ["dooom", "DOOM", false],
+  ["sekiro goty", "Sekiro™: Shadows Die Twice", false],
+  ["Cyberpunk 2077: Ultimate Edition", "Cyberpunk 2077", true],
   ["portal 1", "Portal", false],
   ["鬼谷八荒", "鬼谷八荒 Tale of Immortal", false],
   ["八荒", "鬼谷八荒 Tale of Immortal", false],
@@ -85,6 +90,21 @@ test("several good matches are all offered", () => {
   expect(pick.type === "several" && pick.games.length).toBe(3);
 });
 
+test("one word of a title does not outrank the start of another", () => {
+  const games = library("Star Wars", "Starfield", "Tom Clancy's Starling");
+  expect(pickGame("star", games)).toEqual({ type: "several", games: games.slice(0, 2) });
+});
+
+test("a name that fits only as a misspelling is known as one", () => {
+  const [game] = library("Overlord II");
+  expect(["overload", "overlord", "over", "zork"].map((query) => isMisspelt(query, game))).toEqual([
+    true,
+    false,
+    false,
+    false,
+  ]);
+});
+
 test("a game owned in two places is a question, however each store writes it", () => {
   expect(pickGame("dark souls 3", library("DARK SOULS™ III", "Dark Souls 3", "Dark Souls III Soundtrack"))).toEqual({
     type: "several",
@@ -103,8 +123,10 @@ test.each([
   ["Rocket League®", "rocket league", true],
   ["The Witcher 3: Wild Hunt - Complete Edition", "The Witcher® 3: Wild Hunt", true],
   ["Skyrim Special Edition", "Skyrim", false],
+  ["Ratchet and Clank 3", "Ratchet & Clank III", true],
+  ["Ōkami", "okami", true],
   ["Portal", "Portal 2", false],
   ["!!", "??", false],
 ])("sameTitle(%p, %p) is %p", (a, b, same) => {
-  expect(sameTitle(a, b)).toBe(same);
+  expect([sameTitle(a, b), isTitled(a)(b), isTitled(b)(a)]).toEqual([same, same, same]);
 });
