@@ -1,6 +1,6 @@
 import { type Dirent, readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { meansAbsent, realFolder } from "@funfa/files/paths";
+import { meansAbsent, obstacleAt, realFolder } from "@funfa/files/paths";
 import { explain } from "@funfa/plan/error";
 import { formatBytes } from "@funfa/plan/units";
 import { LIMITS } from "./keyvalues/entry.ts";
@@ -31,6 +31,13 @@ export function readFile<T>(path: string, parse: (bytes: Buffer) => T, warn: War
     warn(explain(cause, `read ${path}`).message);
     return undefined;
   }
+}
+
+/** The real path of a launcher's folder. One that is there but shut gives null too, with a warning. */
+export function openFolder(path: string, warn: Warn): string | null {
+  const obstacle = obstacleAt(path);
+  if (obstacle) warn(obstacle);
+  return obstacle ? null : realFolder(path);
 }
 
 export function listFolder(path: string, warn: Warn = () => {}): Dirent[] {

@@ -36,8 +36,8 @@ export interface Launchers {
   accounts(): string[];
   /** Installed games, those on an unmounted drive included. */
   installed(): GameRef[];
-  /** Games that a launcher knows of but has not installed. */
-  uninstalled(): GameRef[];
+  /** Games that a launcher knows of but has not installed. Asking for few names is much faster. */
+  uninstalled(isWanted?: (name: string) => boolean): GameRef[];
   describe(games: readonly GameRef[]): Game[];
   setup(game: Game): Setup;
   /** Reads the launchers' files afresh from here on. */

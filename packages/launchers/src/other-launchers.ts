@@ -1,11 +1,12 @@
 import { basename, join } from "node:path";
-import { statOf } from "@funfa/files/paths";
+import { isAbsent, obstacleAt, statOf } from "@funfa/files/paths";
 import { readText } from "@funfa/files/read";
-import type { Game, GameRef, LogPlace, Packaging } from "@funfa/plan/game";
+import type { Game, GameRef, LogPlace, Packaging, Setup } from "@funfa/plan/game";
 import type { Places } from "@funfa/plan/places";
 import { folderSetIn } from "./option-paths.ts";
 import { fieldsFrom, joinField } from "./settings/launch-fields.ts";
 import type { Context, Source } from "./source.ts";
+import type { Toolbox } from "./tool-builds.ts";
 
 /** The XDG folders as one packaging of a launcher sees them. */
 export interface Homes {
@@ -67,12 +68,21 @@ export function gamesOf(
   return {
     accounts: () => [],
     installed: () => refs(true),
-    uninstalled: () => refs(false),
+    uninstalled: (isWanted) => refs(false).filter(({ name }) => isWanted(name)),
     describe,
     chosenPrefixes: () =>
       refs(true)
         .map(describe)
         .flatMap((game) => (game.prefix ? [{ game, prefix: game.prefix }] : [])),
+  };
+}
+
+/** Whether a game's files are there. `folder` is the one that its launcher names, or "". */
+export function conditionOf(game: Game, folder: string, toolbox: Toolbox): Pick<Setup, "state" | "unreadable"> {
+  const obstacle = obstacleAt(folder);
+  return {
+    state: folder && isAbsent(folder) ? ["files-missing"] : [],
+    unreadable: [...(obstacle ? [obstacle] : []), ...toolbox.obstaclesTo(game.proton)],
   };
 }
 

@@ -48,25 +48,36 @@ function scan(places: Places, isDeck: () => boolean, warn: Context["warn"]) {
     ...findLutris(context),
   ];
 
-  const doubled = new Set<string>();
-  /** An id must mean one thing, so a game that two installs of a launcher hold goes to where it was played last. */
+  /** The games of each install, by id. Two installs of one launcher can hold the same. */
+  const holdings = once(() =>
+    sources.map((source) => ({ source, games: new Map(source.installed().map((game) => [game.id, game])) })),
+  );
+  /** The installs that hold a game, the one where it was played last first. */
+  const holdersOf = (id: string): { game: GameRef; source: Source }[] =>
+    holdings()
+      .flatMap(({ source, games }) => (games.has(id) ? [{ game: games.get(id) as GameRef, source }] : []))
+      .sort((a, b) => (b.game.lastPlayed ?? 0) - (a.game.lastPlayed ?? 0));
+
+  /** An id must mean one thing, so a game that two installs hold is listed where it was played last. */
   const installed = once(() => {
-    const games = new Map<string, { game: GameRef; source: Source }>();
-    for (const source of sources) {
-      for (const game of source.installed()) {
-        const [here, other] = [{ game, source }, games.get(game.id)];
-        const kept = !other || (game.lastPlayed ?? 0) > (other.game.lastPlayed ?? 0) ? here : other;
-        games.set(game.id, kept);
-        if (other) doubled.add(game.id);
-      }
-    }
-    return games;
+    if (new Set(sources.map(({ found }) => found.launcher)).size === sources.length)
+      return sources.flatMap((source) => source.installed());
+    const ids = new Set(holdings().flatMap(({ games }) => [...games.keys()]));
+    return [...ids].flatMap((id) => holdersOf(id)[0]?.game ?? []);
   });
 
-  const uninstalled = once(() => {
-    const games = sources.flatMap((source) => source.uninstalled().map((game) => ({ game, source })));
-    return new Map(games.filter(({ game }) => !installed().has(game.id)).map((entry) => [entry.game.id, entry]));
-  });
+  const knownTo = new Map<string, Source>();
+  function uninstalled(isWanted: (name: string) => boolean = () => true): GameRef[] {
+    const games = new Map<string, GameRef>();
+    for (const source of sources) {
+      for (const game of source.uninstalled(isWanted)) {
+        if (holdings().some((holding) => holding.games.has(game.id))) continue;
+        games.set(game.id, game);
+        knownTo.set(game.id, source);
+      }
+    }
+    return [...games.values()];
+  }
 
   const chosenPrefixes = once(() =>
     Map.groupBy(
@@ -74,7 +85,7 @@ function scan(places: Places, isDeck: () => boolean, warn: Context["warn"]) {
       ({ prefix }) => prefix,
     ),
   );
-  return { sources, installed, uninstalled, chosenPrefixes, doubled };
+  return { sources, installed, uninstalled, holdersOf, knownTo, chosenPrefixes };
 }
 
 /** Every launcher on this computer, for reading only. Nothing but where they are is read before it is asked for. */
@@ -84,10 +95,18 @@ export function readLaunchers(places: Places, options: LauncherOptions = {}): Re
   const fresh = () => once(() => scan(places, isDeck, (message) => warnings.add(message)));
   let state = fresh();
 
-  function findSource(game: GameRef): Source | undefined {
-    const candidates = state().sources.filter(({ found }) => found.launcher === launcherOf(game));
+  const installsFor = (game: GameRef): Source[] =>
+    state().sources.filter(({ found }) => found.launcher === launcherOf(game));
+
+  /** A game that was described before stays with the install that has its files, so that undo finds its change. */
+  function findSource(game: GameRef | Game): Source | undefined {
+    const candidates = installsFor(game);
     if (candidates.length < 2) return candidates[0];
-    return (state().installed().get(game.id) ?? state().uninstalled().get(game.id))?.source ?? candidates[0];
+    const holders = state().holdersOf(game.id);
+    const hasItsFiles = (holder: (typeof holders)[number]): boolean =>
+      "folder" in game && game.folder !== null && holder.source.describe(holder.game).folder === game.folder;
+    const holder = (holders.length > 1 && holders.find(hasItsFiles)) || holders[0];
+    return holder?.source ?? state().knownTo.get(game.id) ?? candidates[0];
   }
 
   function sourceOf(game: GameRef): Source {
@@ -98,11 +117,20 @@ export function readLaunchers(places: Places, options: LauncherOptions = {}): Re
     });
   }
 
+  function nameOtherInstall(game: GameRef, source: Source): void {
+    if (installsFor(game).length < 2) return;
+    const other = state()
+      .holdersOf(game.id)
+      .find((holder) => holder.source !== source)?.source.found.root;
+    if (!other) return;
+    const choose = source.steam ? ` For the other, set STEAM_DIR to ${other}.` : "";
+    warnings.add(`${game.name} is in two installs of its launcher. funfa uses ${source.found.root}.${choose}`);
+  }
+
   function sharersOf({ id, prefix }: Game): string[] {
     if (!prefix) return [];
-    const owner = state()
-      .installed()
-      .get(/\/compatdata\/(\d+)\/pfx$/.exec(prefix)?.[1] ?? "");
+    const ownerId = /\/compatdata\/(\d+)\/pfx$/i.exec(prefix)?.[1] ?? id;
+    const owner = ownerId === id ? undefined : state().holdersOf(ownerId)[0];
     const users = [...(state().chosenPrefixes().get(prefix) ?? []), ...(owner ? [owner] : [])];
     return [...new Set(users.filter(({ game }) => game.id !== id).map(({ game }) => game.name))];
   }
@@ -112,15 +140,12 @@ export function readLaunchers(places: Places, options: LauncherOptions = {}): Re
     sourceOf,
     warnings: () => [...warnings],
     accounts: () => [...new Set(state().sources.flatMap((source) => source.accounts()))],
-    installed: () => Array.from(state().installed().values(), ({ game }) => game),
-    uninstalled: () => Array.from(state().uninstalled().values(), ({ game }) => game),
+    installed: () => [...state().installed()],
+    uninstalled: (isWanted) => state().uninstalled(isWanted),
     describe: (games) =>
       games.flatMap((game) => {
         const source = findSource(game);
-        if (source && state().doubled.has(game.id)) {
-          const choose = source.steam ? " STEAM_DIR chooses the other." : "";
-          warnings.add(`${game.name} is in two installs of its launcher. funfa uses ${source.found.root}.${choose}`);
-        }
+        if (source) nameOtherInstall(game, source);
         return source ? withoutLogins(source.describe(game)) : [];
       }),
     setup: (game) => ({ ...sourceOf(game).setup(game), prefixSharedWith: sharersOf(game) }),

@@ -33,7 +33,7 @@ export interface Source {
   steam?: SteamInstall;
   accounts(): string[];
   installed(): GameRef[];
-  uninstalled(): GameRef[];
+  uninstalled(isWanted: (name: string) => boolean): GameRef[];
   describe(game: GameRef): Game;
   setup(game: Game): Omit<Setup, "prefixSharedWith">;
   /** Games whose prefix may be another's too. */

@@ -1,12 +1,36 @@
 import { join } from "node:path";
-import { statOf } from "@funfa/files/paths";
+import { obstacleAt, statOf } from "@funfa/files/paths";
 import type { CompatTool } from "@funfa/plan/game";
-import { listFolder, readFile, type Warn } from "./files.ts";
-import { type Entry, textAt } from "./keyvalues/entry.ts";
-import { parseText } from "./keyvalues/text.ts";
+import { listFolder, openFolder, readFile, type Warn } from "./files.ts";
+import { textAt } from "./keyvalues/entry.ts";
+import { readKeyValues } from "./keyvalues/file.ts";
 
-export const readKeyValues = (path: string, warn: Warn): Entry | undefined =>
-  readFile(path, (bytes) => parseText(bytes.toString("latin1")), warn);
+/** The builds in a launcher's folders of tools, and what stood in the way of reading them. */
+export interface Toolbox {
+  tools: CompatTool[];
+  /** Why a tool that is not listed may be installed all the same. */
+  obstaclesTo(name: string | null): string[];
+}
+
+export function toolboxOf(parents: readonly string[], read: (warn: Warn) => CompatTool[], warn: Warn): Toolbox {
+  const faults: string[] = [];
+  const tools = read((fault) => {
+    faults.push(fault);
+    warn(fault);
+  });
+  const shut = parents.flatMap((parent) => obstacleAt(parent) ?? []);
+  return {
+    tools,
+    obstaclesTo(name) {
+      if (!name || tools.some((tool) => tool.name === name)) return [];
+      // Another build's damaged file does not hide that this one is gone.
+      return [
+        ...shut,
+        ...faults.filter((fault) => ["/", ":", ".vdf", "-x86_64"].some((end) => fault.includes(`/${name}${end}`))),
+      ];
+    },
+  };
+}
 
 export function versionIn(name: string): CompatTool["version"] {
   const [, major, minor] = /(?<!\d)(\d{1,3})[.-](\d{1,3})(?!\d)/.exec(name) ?? [];
@@ -34,7 +58,7 @@ export function buildsIn(parents: readonly string[], warn: Warn): CompatTool[] {
   for (const parent of parents) {
     for (const { name } of listFolder(parent, warn)) {
       const folder = join(parent, name);
-      if (builds.has(name) || name.startsWith(".")) continue;
+      if (builds.has(name) || name.startsWith(".") || !openFolder(folder, warn)) continue;
       // These launchers bring their own runtime, so none is needed from Steam.
       if (statOf(join(folder, "proton")))
         builds.set(name, { ...customProton(name, name, folder, warn), runtimeAppId: null });
@@ -52,3 +76,5 @@ export const wineBuild = (name: string, folder: string | null): CompatTool => ({
   folder,
   runtimeAppId: null,
 });
+
+export { readKeyValues };

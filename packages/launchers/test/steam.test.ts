@@ -230,6 +230,7 @@ test("SteamApps is steamapps", () => {
 
 const DAMAGE = {
   empty: () => "",
+  blank: () => "\n",
   "cut short": (text) => text.slice(0, 30),
   "all zeros": (text) => "\0".repeat(text.length),
 };

@@ -66,6 +66,8 @@ export interface Setup {
   library: string | null;
   /** The library that holds the game, when its drive is not mounted. */
   unmountedLibrary: string | null;
+  /** Why the game's folder or its Proton cannot be read, a sentence each. They may well be there. */
+  unreadable: string[];
   /** The id that Steam's logs use: the app id, or a shortcut's 20-digit id. */
   logId: string;
   /** An absolute path, or a publisher's URL such as link2ea://. */

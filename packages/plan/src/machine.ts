@@ -62,7 +62,14 @@ export const MachineSchema = Type.Object({
   }),
   memory: Type.Object({ totalMb: Maybe(Type.Number()), swapMb: Maybe(Type.Number()) }),
   gpus: Type.Array(Gpu),
-  vulkan: Maybe(Type.Object({ loaderBits: Type.Array(Type.Number()), drivers: Type.Array(VulkanDriver) })),
+  vulkan: Maybe(
+    Type.Object({
+      loaderBits: Type.Array(Type.Number()),
+      drivers: Type.Array(VulkanDriver),
+      /** Why some of its files could not be read, a sentence each. Games cannot read them either. */
+      faults: Type.Optional(Type.Array(Type.String())),
+    }),
+  ),
   limits: Type.Object({
     maxMapCount: Maybe(Type.Number()),
     /** The hard limit. */

@@ -1,2 +1,2 @@
-export { findIgnoringCase } from "@funfa/files/paths";
-export { readStart } from "@funfa/files/read";
+export * from "@funfa/files/paths";
+export * from "@funfa/files/read";

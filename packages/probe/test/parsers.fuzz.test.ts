@@ -118,7 +118,10 @@ test("whatever came before, a game's last launch is exactly its own lines", () =
   fc.assert(
     fc.property(messyBytes, (before) => {
       const log = Buffer.concat([before, Buffer.from(`\n${launch}later\n`)]);
-      const found = lastLaunch(inMemory(log), { ids: ["7"], folders: ["/games/ours"] });
+      const search = lastLaunch(inMemory(log), { ids: ["7"], folders: ["/games/ours"] });
+      let step = search.next();
+      while (!step.done) step = search.next();
+      const found = step.value;
       expect(bytesAt(found.log, 0, log.length).toString()).toBe(launch);
     }),
     runs,

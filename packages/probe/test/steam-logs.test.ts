@@ -140,3 +140,11 @@ describe("compat_log.txt", () => {
     expect(errorsIn(await readOne("compat", content))).toEqual(wanted);
   });
 });
+
+test("the search through a large log shows progress", async () => {
+  const events = [];
+  const content = at("10:00:00", ...begins(OURS), error("ours"), ends(OURS)) + "other output\n".repeat(3_000_000);
+  const log = await readOne("console", content, { emit: (event) => events.push(event) });
+  expect(errorsIn(log)).toEqual(["ours"]);
+  expect(events.at(-1)).toMatchObject({ type: "progress", text: "Searching some.log", doneBytes: content.length });
+});

@@ -2,7 +2,7 @@ import type { Launchers } from "@funfa/launchers/launcher";
 import type { SourceStatus } from "@funfa/plan/community";
 import { FunfaError } from "@funfa/plan/error";
 import type { Game, GameRef } from "@funfa/plan/game";
-import { pickGame, rankGames, sameTitle } from "@funfa/plan/name-match";
+import { isMisspelt, isTitled, pickGame, rankGames, sameTitle } from "@funfa/plan/name-match";
 import { Effect, Option } from "effect";
 import { launcherName, recentFirst } from "./game-names.ts";
 import type { Choice } from "./player.ts";
@@ -51,13 +51,14 @@ function oneOf(session: Session, query: string, games: GameRef[]): Effect.Effect
 const startsLike = (game: GameRef, query: string): boolean =>
   sameTitle(game.name.split(/\s+/, query.trim().split(/\s+/).length).join(" "), query);
 
-/** Someone who has only "Hades II" and types "Hades" names another game, which may be owned or only in the store. */
+/** To someone who has only "Hades II" or "Overlord", "Hades" and "Overload" are other games, owned or in the store. */
 const exactElsewhere = Effect.fnUntraced(function* (session: Session, query: string, loose: GameRef[]) {
-  const titled = (game: GameRef): boolean => sameTitle(game.name, query);
+  const hasTitle = isTitled(query);
+  const titled = (game: GameRef): boolean => hasTitle(game.name);
   if (loose.some(titled)) return null;
-  const owned = session.launchers.uninstalled().find(titled);
+  const [owned] = session.launchers.uninstalled(hasTitle);
   if (owned) return describe(session.launchers, owned);
-  if (!loose.some((game) => startsLike(game, query))) return null;
+  if (!loose.some((game) => startsLike(game, query) || isMisspelt(query, game))) return null;
   const reply = yield* session.web.searchStore(query).pipe(Effect.timeoutOption("1 second"));
   const sold = Option.getOrUndefined(reply)?.games.find(titled);
   return sold && !loose.some((game) => game.id === sold.id) ? storeGame(sold) : null;

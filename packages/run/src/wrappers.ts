@@ -7,6 +7,7 @@ import type { Session } from "./session.ts";
 /** The machine, also knowing whether each wrapper in these games' launch options exists, and the drives they lie on. */
 export function machineFor(session: Session, games: readonly Game[]): Machine {
   const machine = session.machine();
+  for (const fault of machine.vulkan?.faults ?? []) session.notice(fault);
   const programs = new Map(Object.entries(machine.programs));
   const missing = new Set<string>();
   for (const { launchOptions, folder } of games) {

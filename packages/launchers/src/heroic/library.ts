@@ -1,7 +1,7 @@
 import { basename, dirname, join } from "node:path";
 import type { GameRef } from "@funfa/plan/game";
 import { readFile, type Warn } from "../files.ts";
-import { at, decode, listAt, stringAt } from "../settings/document.ts";
+import { at, decode, isRecord, listAt, stringAt } from "../settings/document.ts";
 import { json } from "./json.ts";
 
 export interface HeroicGame {
@@ -49,7 +49,8 @@ export function readHeroicLibrary(root: string, warn: Warn): Map<string, HeroicG
   // The caches give titles and what is owned. They can lag behind the lists of what is installed.
   const epic = read("legendaryConfig/legendary/installed.json");
   addListed("legendary", listAt(read("store_cache/legendary_library.json"), "library"), !epic);
-  for (const [appName, game] of Object.entries(epic ?? {})) add("legendary", appName, stringAt(game, "title"), game);
+  for (const [appName, game] of Object.entries(epic ?? {}))
+    if (isRecord(game)) add("legendary", appName, stringAt(game, "title"), game);
   addListed("gog", listAt(read("store_cache/gog_library.json"), "games"), false);
   for (const game of listAt(read("gog_store/installed.json"), "installed"))
     add("gog", stringAt(game, "appName"), "", game);

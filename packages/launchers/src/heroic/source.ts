@@ -1,13 +1,22 @@
 import { basename, join } from "node:path";
-import { inAnyCase, realFolder, statOf } from "@funfa/files/paths";
-import type { Game, GameRef, LogPlace } from "@funfa/plan/game";
+import { inAnyCase, statOf } from "@funfa/files/paths";
+import type { CompatTool, Game, GameRef, LogPlace } from "@funfa/plan/game";
 import { once } from "@funfa/plan/once";
 import { expandHome } from "@funfa/plan/places";
-import { realProgram } from "../files.ts";
-import { byHandIn, gamesOf, type Homes, homesOf, prefixIn, protonLogs, withoutSteam } from "../other-launchers.ts";
+import { openFolder, realProgram } from "../files.ts";
+import {
+  byHandIn,
+  conditionOf,
+  gamesOf,
+  type Homes,
+  homesOf,
+  prefixIn,
+  protonLogs,
+  withoutSteam,
+} from "../other-launchers.ts";
 import { at, documentSetting, stringAt } from "../settings/document.ts";
 import type { Context, Source } from "../source.ts";
-import { buildsIn, wineBuild } from "../tool-builds.ts";
+import { buildsIn, toolboxOf, wineBuild } from "../tool-builds.ts";
 import { json } from "./json.ts";
 import { gogExecutable, type HeroicGame, readHeroicLibrary, readJson } from "./library.ts";
 import { buildOf, optionsMapping, protonMapping } from "./mappings.ts";
@@ -27,7 +36,9 @@ function heroicSource(root: string, homes: Homes, context: Context): Source {
   const library = once(() => readHeroicLibrary(root, warn));
   const defaults = once(() => at(readJson(join(root, "config.json"), warn), "defaultSettings"));
   const toolsFolder = join(root, "tools/proton");
-  const tools = once(() => buildsIn([toolsFolder, join(root, "tools/wine"), ...context.steamToolFolders], warn));
+  const toolFolders = [toolsFolder, join(root, "tools/wine"), ...context.steamToolFolders];
+  const toolbox = once(() => toolboxOf(toolFolders, (fault) => buildsIn(toolFolders, fault), warn));
+  const tools = (): CompatTool[] => toolbox().tools;
   const appNameOf = (game: GameRef): string => game.id.slice("heroic:".length);
   const settingsFile = (game: GameRef): string => join(root, "GamesConfig", `${appNameOf(game)}.json`);
 
@@ -85,7 +96,7 @@ function heroicSource(root: string, homes: Homes, context: Context): Source {
       packaging: homes.packaging,
       root,
       executable,
-      state: known?.folder && !statOf(known.folder) ? ["files-missing"] : [],
+      ...conditionOf(isUnlisted ? { ...game, proton: null } : game, known?.folder ?? "", toolbox()),
       tools: [...tools(), ...unlisted],
       toolsFolder,
       logs: known
@@ -111,6 +122,6 @@ function heroicSource(root: string, homes: Homes, context: Context): Source {
 
 export const findHeroic = (context: Context): Source[] =>
   homesOf(context.places, "com.heroicgameslauncher.hgl").flatMap((homes) => {
-    const root = realFolder(join(homes.config, "heroic"));
+    const root = openFolder(join(homes.config, "heroic"), context.warn);
     return root ? [heroicSource(root, homes, context)] : [];
   });

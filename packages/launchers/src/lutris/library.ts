@@ -1,3 +1,4 @@
+import { obstacleAt } from "@funfa/files/paths";
 import { explain } from "@funfa/plan/error";
 import type { GameRef } from "@funfa/plan/game";
 import type { Warn } from "../files.ts";
@@ -18,7 +19,8 @@ function readRows(path: string, warn: Warn): unknown[] {
     database.run("PRAGMA busy_timeout = 500");
     return database.query("SELECT * FROM games ORDER BY installed DESC, id").all();
   } catch (cause) {
-    warn(explain(cause, `read ${path}`).message);
+    // SQLite does not say why it could not open a file.
+    warn(obstacleAt(path) ?? explain(cause, `read ${path}`).message);
     return [];
   }
 }

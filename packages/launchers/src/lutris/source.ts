@@ -1,14 +1,23 @@
 import { basename, dirname, join } from "node:path";
 import { inAnyCase, realFolder, statOf } from "@funfa/files/paths";
-import type { Game, GameRef } from "@funfa/plan/game";
+import type { CompatTool, Game, GameRef } from "@funfa/plan/game";
 import { once } from "@funfa/plan/once";
 import { expandHome, isWithin } from "@funfa/plan/places";
-import { readFile, realProgram } from "../files.ts";
-import { byHandIn, gamesOf, type Homes, homesOf, prefixIn, protonLogs, withoutSteam } from "../other-launchers.ts";
+import { openFolder, readFile, realProgram, type Warn } from "../files.ts";
+import {
+  byHandIn,
+  conditionOf,
+  gamesOf,
+  type Homes,
+  homesOf,
+  prefixIn,
+  protonLogs,
+  withoutSteam,
+} from "../other-launchers.ts";
 import type { Process } from "../processes.ts";
 import { decode, documentSetting, stringAt } from "../settings/document.ts";
 import type { Context, Source } from "../source.ts";
-import { buildsIn, wineBuild } from "../tool-builds.ts";
+import { buildsIn, toolboxOf, wineBuild } from "../tool-builds.ts";
 import { readLutrisLibrary } from "./library.ts";
 import { optionsMapping, protonMapping } from "./mappings.ts";
 import { yaml } from "./yaml.ts";
@@ -32,6 +41,12 @@ const ELSEWHERE = new Map([
   ["winehq-staging", "/opt/wine-staging"],
 ]);
 
+const toolsIn = (folders: string[], warn: Warn): CompatTool[] => [
+  ...buildsIn(folders, warn),
+  ...[...ELSEWHERE].flatMap(([name, folder]) => (statOf(join(folder, "bin/wine")) ? [wineBuild(name, folder)] : [])),
+  { ...wineBuild(LATEST_GE, null), displayName: "GE-Proton (Latest)", family: "GE-Proton", fetchedOnDemand: true },
+];
+
 const isLutris = (process: Process): boolean =>
   /^(?:lutris$|net\.lutris)/i.test(process.name) ||
   (process.name.startsWith("python") &&
@@ -48,10 +63,8 @@ function lutrisSource(root: string, homes: Homes, context: Context): Source {
   const readYaml = (path: string | null): unknown => path && readFile(path, (bytes) => decode(yaml, bytes), warn);
   const usualTool = once(() => protonMapping.valueIn(readYaml(join(configRoot, "runners/wine.yml"))) || LATEST_GE);
   const toolsFolder = join(root, "runners/wine");
-  const tools = once(() => [
-    ...buildsIn([toolsFolder, join(root, "runners/proton"), ...context.steamToolFolders], warn),
-    ...[...ELSEWHERE].flatMap(([name, folder]) => (statOf(join(folder, "bin/wine")) ? [wineBuild(name, folder)] : [])),
-  ]);
+  const toolFolders = [toolsFolder, join(root, "runners/proton"), ...context.steamToolFolders];
+  const toolbox = once(() => toolboxOf(toolFolders, (fault) => toolsIn(toolFolders, fault), warn));
 
   function settingsFile(game: GameRef): string | null {
     const config = library().get(game.id)?.config;
@@ -93,15 +106,13 @@ function lutrisSource(root: string, homes: Homes, context: Context): Source {
 
   function setup(game: Game): ReturnType<Source["setup"]> {
     const { folder, program } = pathsOf(game, readYaml(settingsFile(game)));
-    const latestGe = { ...wineBuild(LATEST_GE, null), displayName: "GE-Proton (Latest)", family: "GE-Proton" as const };
-
     return {
       ...withoutSteam(game),
       packaging: homes.packaging,
       root,
       executable: program,
-      state: folder && !statOf(folder) ? ["files-missing"] : [],
-      tools: [...tools(), { ...latestGe, fetchedOnDemand: true }],
+      ...conditionOf(game, folder, toolbox()),
+      tools: toolbox().tools,
       toolsFolder,
       logs: protonLogs(game, program, homes, home),
     };
@@ -123,6 +134,6 @@ function lutrisSource(root: string, homes: Homes, context: Context): Source {
 
 export const findLutris = (context: Context): Source[] =>
   homesOf(context.places, "net.lutris.Lutris").flatMap((homes) => {
-    const root = realFolder(join(homes.data, "lutris"));
+    const root = openFolder(join(homes.data, "lutris"), context.warn);
     return root && statOf(join(root, "pga.db"))?.isFile() ? [lutrisSource(root, homes, context)] : [];
   });

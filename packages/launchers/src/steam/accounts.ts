@@ -1,8 +1,7 @@
-import { join } from "node:path";
 import { inAnyCase, statOf } from "@funfa/files/paths";
 import { listFolder, type Warn } from "../files.ts";
 import { entriesAt, numberAt, textAt } from "../keyvalues/entry.ts";
-import { readKeyValues } from "../tool-builds.ts";
+import { readKeyValues } from "../keyvalues/file.ts";
 
 export interface Accounts {
   /** Every name and id that could identify the player. */
@@ -14,7 +13,7 @@ export interface Accounts {
 const FIRST_ID64 = 76561197960265728n;
 
 export function readAccounts(root: string, warn: Warn): Accounts {
-  const configOf = (id: string): string => join(root, "userdata", id, "config");
+  const configOf = (id: string): string => inAnyCase(root, `userdata/${id}/config`);
   const users = entriesAt(readKeyValues(inAnyCase(root, "config/loginusers.vdf"), warn), "users")
     .filter(({ key }) => /^\d{17}$/.test(key))
     .map((user) => ({
@@ -25,9 +24,9 @@ export function readAccounts(root: string, warn: Warn): Accounts {
       signedInAt: numberAt(user, "Timestamp"),
     }))
     .sort((a, b) => b.mostRecent - a.mostRecent || b.signedInAt - a.signedInAt);
-  const folders = listFolder(join(root, "userdata"), warn)
+  const folders = listFolder(inAnyCase(root, "userdata"), warn)
     .filter(({ name }) => /^[1-9]\d{0,9}$/.test(name))
-    .map(({ name }) => ({ id: name, settings: statOf(join(configOf(name), "localconfig.vdf")) }))
+    .map(({ name }) => ({ id: name, settings: statOf(inAnyCase(configOf(name), "localconfig.vdf")) }))
     .sort(
       ({ settings: a }, { settings: b }) => (b?.mtimeMs ?? 0) - (a?.mtimeMs ?? 0) || (b?.size ?? 0) - (a?.size ?? 0),
     );

@@ -1,5 +1,5 @@
-import { closeSync, fstatSync, openSync, readSync } from "node:fs";
-import { statOf } from "@funfa/files/paths";
+import { closeSync, fstatSync, readSync, statSync } from "node:fs";
+import { openToRead } from "@funfa/files/read";
 import { explain } from "@funfa/plan/error";
 import { MB } from "@funfa/plan/units";
 import type { Warn } from "../files.ts";
@@ -134,8 +134,8 @@ export function openAppInfo(path: string, warn: Warn): AppInfo {
   function current(): AppInfo {
     if (descriptor !== null) return reader;
     try {
-      if (!statOf(path)?.isFile()) return NO_APPS;
-      descriptor = openSync(path, "r");
+      if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return NO_APPS;
+      descriptor = openToRead(path);
       queueMicrotask(() => {
         closeSync(descriptor as number);
         descriptor = null;

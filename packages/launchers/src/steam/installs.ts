@@ -1,17 +1,19 @@
 import { join, resolve } from "node:path";
-import { inAnyCase, realFolder, statOf } from "@funfa/files/paths";
+import { inAnyCase, isAbsent, obstacleAt, realFolder, statOf } from "@funfa/files/paths";
 import type { Packaging } from "@funfa/plan/game";
 import { expandHome, type Places } from "@funfa/plan/places";
-import { listFolder, type Warn } from "../files.ts";
-import { childrenOf, entriesAt, find, textAt } from "../keyvalues/entry.ts";
-import { readKeyValues } from "../tool-builds.ts";
+import { openFolder, type Warn } from "../files.ts";
+import { childrenOf, type Entry, entriesAt, find, textAt } from "../keyvalues/entry.ts";
+import { readKeyValues } from "../keyvalues/file.ts";
 
 export const STEAM_FLATPAK = "com.valvesoftware.Steam";
 
 export interface Library {
   path: string;
-  /** Null when its drive is not mounted. */
+  /** Null when its drive is not mounted, or it cannot be read. */
   steamapps: string | null;
+  /** Why it cannot be read; null when it can, or its drive is not mounted. */
+  obstacle: string | null;
   /** The apps that Steam last saw in it. */
   apps(): string[];
 }
@@ -33,12 +35,19 @@ function packagingOf(root: string): Packaging {
   return /snap\/(data\/)?steam\/common\//.test(root) ? "snap" : "native";
 }
 
+function libraryAt(path: string, listed: Entry | undefined, warn: Warn): Library {
+  const folder = inAnyCase(path, "steamapps");
+  const obstacle = obstacleAt(folder);
+  const steamapps = obstacle ? null : realFolder(folder);
+  if (!steamapps) warn(obstacle ?? `Steam's library at ${path} cannot be reached. Is its drive or SD card plugged in?`);
+  return { path, steamapps, obstacle, apps: () => childrenOf(find(listed, "apps")).map(({ key }) => key) };
+}
+
 function librariesOf(root: string, packaging: Packaging, places: Places, warn: Warn): Library[] {
-  const ownApps = inAnyCase(root, "steamapps");
   const listed =
-    readKeyValues(join(ownApps, "libraryfolders.vdf"), warn) ??
-    readKeyValues(join(root, "config/libraryfolders.vdf"), warn);
-  const libraries = new Map<string, Library>([[root, { path: root, steamapps: realFolder(ownApps), apps: () => [] }]]);
+    readKeyValues(inAnyCase(root, "steamapps/libraryfolders.vdf"), warn) ??
+    readKeyValues(inAnyCase(root, "config/libraryfolders.vdf"), warn);
+  const entries = new Map<string, Entry | undefined>([[root, undefined]]);
   // Inside its sandbox, Flatpak Steam sees its own folder where a native Steam's would be.
   const ownAliases = [places.home, realFolder(places.home) ?? places.home].map((home) =>
     join(home, ".local/share/Steam"),
@@ -46,21 +55,18 @@ function librariesOf(root: string, packaging: Packaging, places: Places, warn: W
   for (const entry of entriesAt(listed, "libraryfolders")) {
     const named = typeof entry.value === "string" ? entry.value : textAt(entry, "path");
     if (!/^\d+$/.test(entry.key) || !named?.startsWith("/")) continue;
-    if (packaging === "flatpak" && ownAliases.includes(resolve(named))) continue;
-    const path = realFolder(named) ?? resolve(named);
-    if (libraries.has(path)) continue;
-    const steamapps = realFolder(inAnyCase(path, "steamapps"));
-    if (!steamapps) warn(`Steam's library at ${path} cannot be reached. Is its drive or SD card plugged in?`);
-    libraries.set(path, { path, steamapps, apps: () => childrenOf(find(entry, "apps")).map(({ key }) => key) });
+    const isOwn = packaging === "flatpak" && ownAliases.includes(resolve(named));
+    const path = isOwn ? root : (realFolder(named) ?? resolve(named));
+    entries.set(path, entries.get(path) ?? entry);
   }
-  return [...libraries.values()];
+  return Array.from(entries, ([path, entry]) => libraryAt(path, entry, warn));
 }
 
 const hasApps = (root: string): boolean => statOf(inAnyCase(root, "steamapps")) !== null;
 
 function rootsOf({ env, home, dataHome }: Places, warn: Warn): { root: string; named: string }[] {
   if (env.STEAM_DIR) {
-    const root = realFolder(expandHome(env.STEAM_DIR, home));
+    const root = openFolder(expandHome(env.STEAM_DIR, home), warn);
     if (root && hasApps(root)) return [{ root, named: env.STEAM_DIR }];
     warn(`STEAM_DIR names ${env.STEAM_DIR}, which holds no Steam. Correct it or unset it.`);
     return [];
@@ -73,13 +79,12 @@ function rootsOf({ env, home, dataHome }: Places, warn: Warn): { root: string; n
     ...[".local/share/Steam", "data/Steam"].map((path) => join(home, ".var/app", STEAM_FLATPAK, path)),
     ...["snap", ".snap/data"].map((snap) => join(home, snap, "steam/common/.local/share/Steam")),
   ];
-  const roots = new Map(candidates.map((named) => [realFolder(named), named]));
+  const roots = new Map(candidates.map((named) => [openFolder(named, warn), named]));
   return [...roots].flatMap(([root, named]) => {
     if (!root) return [];
     // An uninstalled Steam leaves its folder behind, without these.
-    if (hasApps(root) && statOf(inAnyCase(root, "config/config.vdf"))) return [{ root, named }];
-    for (const folder of [root, join(root, "config")]) listFolder(folder, warn);
-    return [];
+    const config = inAnyCase(root, "config/config.vdf");
+    return hasApps(root) && !isAbsent(config) ? [{ root, named }] : [];
   });
 }
 
@@ -92,7 +97,7 @@ export function findSteamInstalls(places: Places, warn: Warn): SteamInstall[] {
     // Old Debian installs keep the program and its tools apart from the data.
     const program = packaging === "native" && link("steam") === root ? (link("root") ?? root) : root;
     const extra = (places.env.STEAM_EXTRA_COMPAT_TOOLS_PATHS ?? "").split(":").filter((path) => path.startsWith("/"));
-    const own = [...new Set([program, root])].map((folder) => join(folder, "compatibilitytools.d"));
+    const own = [...new Set([program, root])].map((folder) => inAnyCase(folder, "compatibilitytools.d"));
     return {
       root,
       packaging,

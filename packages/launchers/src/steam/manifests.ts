@@ -3,7 +3,7 @@ import { attempt } from "@funfa/files/paths";
 import { openToRead } from "@funfa/files/read";
 import { listFolder, readFile, type Warn } from "../files.ts";
 import { childrenOf } from "../keyvalues/entry.ts";
-import { parseText } from "../keyvalues/text.ts";
+import { parseSettings } from "../keyvalues/file.ts";
 import type { Library } from "./installs.ts";
 
 /** One installed app: a game or a tool. Its name and folder are "" when its manifest does not give them. */
@@ -21,7 +21,7 @@ const WANTED = ["name", "installdir", "stateflags"];
 const FILE_NAME = /^appmanifest_\d{1,10}\.acf$/i;
 
 function fill(manifest: Manifest, bytes: Buffer): void {
-  for (const { key, value } of childrenOf(childrenOf(parseText(bytes.toString("latin1"), WANTED))[0])) {
+  for (const { key, value } of childrenOf(childrenOf(parseSettings(bytes, WANTED))[0])) {
     if (typeof value !== "string") continue;
     if (key === "name") manifest.name = value;
     else if (key === "installdir") manifest.installDir = value;
@@ -53,7 +53,7 @@ function fillUsual(manifest: Manifest, path: string): boolean {
   return true;
 }
 
-/** By app id. What a missing drive holds is known only from Steam's list of libraries. */
+/** By app id. What a missing or unreadable library holds is known only from Steam's list of libraries. */
 export function readManifests(libraries: readonly Library[], warn: Warn): Map<string, Manifest> {
   const manifests = new Map<string, Manifest>();
   for (const library of libraries) {

@@ -1,13 +1,14 @@
 import { dirname, join } from "node:path";
-import { inAnyCase, statOf } from "@funfa/files/paths";
+import { inAnyCase, obstacleAt, statOf } from "@funfa/files/paths";
 import type { Game, GameRef, LogPlace } from "@funfa/plan/game";
 import { once } from "@funfa/plan/once";
 import { isWithin } from "@funfa/plan/places";
-import { listFolder, readFile, realProgram } from "../files.ts";
+import { listFolder, openFolder, readFile, realProgram } from "../files.ts";
 import { find, merged, textAt } from "../keyvalues/entry.ts";
+import { readKeyValues } from "../keyvalues/file.ts";
 import { folderSetIn } from "../option-paths.ts";
 import type { Context, Source } from "../source.ts";
-import { readKeyValues } from "../tool-builds.ts";
+import { toolboxOf } from "../tool-builds.ts";
 import { readAccounts } from "./accounts.ts";
 import { openAppInfo } from "./appinfo.ts";
 import { inSteamByHand } from "./by-hand.ts";
@@ -31,7 +32,7 @@ export function steamSource(install: SteamInstall, all: readonly SteamInstall[],
   const accounts = once(() => readAccounts(root, warn));
   const accountFile = <T>(name: string, read: (path: string) => T): T | undefined => {
     const { config } = accounts();
-    return config ? read(join(config, name)) : undefined;
+    return config ? read(inAnyCase(config, name)) : undefined;
   };
   const config = once(() => readKeyValues(configFile(root), warn));
   const localConfig = once(() => accountFile("localconfig.vdf", (path) => readKeyValues(path, warn)));
@@ -42,9 +43,22 @@ export function steamSource(install: SteamInstall, all: readonly SteamInstall[],
     return new Map(list.toReversed().map((shortcut) => [shortcut.id, shortcut]));
   });
   const manifests = once(() => readManifests(libraries, warn));
-  const info = once(() => openAppInfo(join(root, "appcache/appinfo.vdf"), warn));
+  const info = once(() => openAppInfo(inAnyCase(root, "appcache/appinfo.vdf"), warn));
   const play = once(() => readSteamPlay(info()));
-  const tools = once(() => readTools(install, play(), (id) => folderOf(manifests().get(id)), warn));
+  const toolbox = once(() =>
+    toolboxOf(
+      install.toolFolders,
+      (fault) => readTools(install, play(), (id) => folderOf(manifests().get(id)), fault),
+      warn,
+    ),
+  );
+  const prefixFolders = once(() =>
+    libraries.flatMap(({ steamapps }) => (steamapps && openFolder(inAnyCase(steamapps, "compatdata"), warn)) || []),
+  );
+  const ownLogs = once((): LogPlace[] => [
+    { kind: "console", path: inAnyCase(root, "logs/console-linux.txt") },
+    { kind: "compat", path: inAnyCase(root, "logs/compat_log.txt") },
+  ]);
   const runtimes = once(() => readRuntimes(manifests().values(), pathOf));
 
   function pathOf({ id, installDir, library }: Manifest): string {
@@ -99,12 +113,13 @@ export function steamSource(install: SteamInstall, all: readonly SteamInstall[],
     ).reverse(),
   ]);
 
-  function uninstalled(): GameRef[] {
+  function uninstalled(isWanted: (name: string) => boolean): GameRef[] {
     const games: GameRef[] = [];
     const [cache, present] = [info(), manifests()];
     cache.forEachId((id) => {
-      const name = !present.has(id) && typeOf(cache, id) === "game" && nameOf(cache, id);
-      if (name) games.push({ id, name, launcher: "steam", installed: false, lastPlayed: null });
+      const name = nameOf(cache, id);
+      if (name && isWanted(name) && !present.has(id) && typeOf(cache, id) === "game")
+        games.push({ id, name, launcher: "steam", installed: false, lastPlayed: null });
     });
     return games;
   }
@@ -117,8 +132,8 @@ export function steamSource(install: SteamInstall, all: readonly SteamInstall[],
       return real ? [real] : [];
     };
     const usedAt = (prefix: string): number => statOf(`${prefix}.lock`)?.mtimeMs ?? 0;
-    const own = libraries
-      .flatMap(({ steamapps }) => prefixIn(steamapps && `${steamapps}/compatdata/${id}`))
+    const own = prefixFolders()
+      .flatMap((folder) => prefixIn(`${folder}/${id}`))
       .sort((a, b) => usedAt(b) - usedAt(a));
     return [...new Set([...prefixIn(folderSetIn(optionsOf(id), "STEAM_COMPAT_DATA_PATH", home)), ...own])];
   }
@@ -173,11 +188,7 @@ export function steamSource(install: SteamInstall, all: readonly SteamInstall[],
     const folder =
       folderSetIn(game.launchOptions, "PROTON_LOG_DIR", home, game.folder) ??
       (context.places.env.PROTON_LOG_DIR || home);
-    return [
-      { kind: "proton", path: join(folder, `steam-${logId}.log`) },
-      { kind: "console", path: join(root, "logs/console-linux.txt") },
-      { kind: "compat", path: join(root, "logs/compat_log.txt") },
-    ];
+    return [{ kind: "proton", path: join(folder, `steam-${logId}.log`) }, ...ownLogs()];
   }
 
   function setup(game: Game): ReturnType<Source["setup"]> {
@@ -188,11 +199,14 @@ export function steamSource(install: SteamInstall, all: readonly SteamInstall[],
       : detailsOf(info(), game.id, game.build === "native" ? "native" : "windows");
     const program = details.executable?.replaceAll("\\", "/").replace(/^\.?\//, "");
     const inFolder = program && game.folder && inAnyCase(game.folder, program);
+    const named = game.folder ?? (manifest ? pathOf(manifest) : shortcut?.executable);
+    const obstacle = manifest?.library.obstacle ?? (named ? obstacleAt(named) : null);
     // A game that is still downloading has no folder yet.
     const isGone =
       manifest?.library.steamapps &&
       !(manifest.flags & FLAGS["update-needed"]) &&
       !game.folder &&
+      !obstacle &&
       !statOf(pathOf(manifest));
     const flags = (manifest?.flags ?? 0) | (isGone ? FLAGS["files-missing"] : 0);
     return {
@@ -200,12 +214,13 @@ export function steamSource(install: SteamInstall, all: readonly SteamInstall[],
       packaging,
       root,
       library: manifest?.library.path ?? null,
-      unmountedLibrary: manifest && !manifest.library.steamapps ? manifest.library.path : null,
+      unmountedLibrary: manifest && !manifest.library.steamapps && !obstacle ? manifest.library.path : null,
+      unreadable: [...(obstacle ? [obstacle] : []), ...toolbox().obstaclesTo(game.proton)],
       logId,
       executable: shortcut ? realProgram(shortcut.executable) : program?.includes("://") ? program : inFolder || null,
       state: STATES.filter((state) => flags & FLAGS[state]),
       prefixes: prefixesOf(game.id),
-      tools: tools(),
+      tools: toolbox().tools,
       toolsFolder: install.toolFolders[0] as string,
       runtimes: runtimes(),
       steamInput: inputModeIn(localConfig(), game.id),
@@ -215,7 +230,7 @@ export function steamSource(install: SteamInstall, all: readonly SteamInstall[],
 
   /** A prefix is shared through a link in `compatdata`, or by naming it in the launch options. */
   function chosenPrefixes(): ReturnType<Source["chosenPrefixes"]> {
-    const data = libraries.flatMap(({ steamapps }) => (steamapps ? listFolder(`${steamapps}/compatdata`) : []));
+    const data = prefixFolders().flatMap((folder) => listFolder(folder));
     const linked = new Set(data.filter((entry) => entry.isSymbolicLink()).map(({ name }) => name));
     return installed()
       .filter(({ id }) => linked.has(id) || optionsOf(id).includes("STEAM_COMPAT_DATA_PATH"))
@@ -237,6 +252,6 @@ export function steamSource(install: SteamInstall, all: readonly SteamInstall[],
     chosenPrefixes,
     isLauncher: (process) => isSteamOf(process, install, all),
     stored: (game, name) => storedSetting(root, accounts().config, game, name),
-    byHand: (game, name, value) => inSteamByHand(game, name, value, tools()),
+    byHand: (game, name, value) => inSteamByHand(game, name, value, toolbox().tools),
   };
 }

@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import { inAnyCase } from "@funfa/files/paths";
 import type { Game, SettingName, SteamInputMode } from "@funfa/plan/game";
 import { binaryText } from "../keyvalues/binary.ts";
@@ -115,7 +114,7 @@ export function storedSetting(
 ): StoredSetting | null {
   if (name === "proton") return protonSetting(root, game.id);
   if (!account) return null;
-  const localConfig = join(account, "localconfig.vdf");
+  const localConfig = inAnyCase(account, "localconfig.vdf");
   if (name === "steamInput") {
     const keys = inputPath(game.id);
     const set = (text: ByteString, mode: string): ByteString =>
@@ -125,7 +124,7 @@ export function storedSetting(
       normalise: (mode) => mode || "default",
     };
   }
-  if (game.launcher === "shortcut") return shortcutOptions(join(account, "shortcuts.vdf"), game.id);
+  if (game.launcher === "shortcut") return shortcutOptions(inAnyCase(account, "shortcuts.vdf"), game.id);
   const keys = [...APP_SETTINGS, game.id, "LaunchOptions"];
   return textSetting(
     localConfig,

@@ -1,10 +1,10 @@
 import { dirname, join, resolve } from "node:path";
-import { realFolder, statOf } from "@funfa/files/paths";
+import { inAnyCase, obstacleAt, realFolder, statOf } from "@funfa/files/paths";
 import type { CompatTool, SteamRuntime } from "@funfa/plan/game";
 import { listFolder, type Warn } from "../files.ts";
-
 import { type Entry, entriesAt, find, textAt } from "../keyvalues/entry.ts";
-import { customProton, readKeyValues, runtimeOf, versionIn } from "../tool-builds.ts";
+import { readKeyValues } from "../keyvalues/file.ts";
+import { customProton, runtimeOf, versionIn } from "../tool-builds.ts";
 import { type AppInfo, appShape } from "./appinfo.ts";
 import type { SteamInstall } from "./installs.ts";
 import { FLAGS, type Manifest } from "./manifests.ts";
@@ -97,7 +97,10 @@ export function readTools(install: SteamInstall, play: SteamPlay, folderOf: Fold
     listFolder(parent, warn)
       .filter(({ name }) => !name.startsWith("."))
       .flatMap(({ name }) =>
-        customToolsIn(join(parent, name, name.endsWith(".vdf") ? "" : "compatibilitytool.vdf"), warn),
+        customToolsIn(
+          name.endsWith(".vdf") ? join(parent, name) : inAnyCase(join(parent, name), "compatibilitytool.vdf"),
+          warn,
+        ),
       ),
   );
   const all = [...valveTools(play, folderOf, warn), ...custom];
@@ -105,6 +108,8 @@ export function readTools(install: SteamInstall, play: SteamPlay, folderOf: Fold
 }
 
 function damageOf({ flags, name }: Manifest, folder: string): string[] {
+  const obstacle = obstacleAt(folder);
+  if (obstacle) return [obstacle];
   if (!statOf(folder)) return ["its folder is missing"];
   const damage = flags & (FLAGS["files-missing"] | FLAGS.corrupt) ? ["Steam has marked its files as damaged"] : [];
   if (!name.startsWith("Steam Linux Runtime")) return damage;
@@ -125,8 +130,10 @@ export function readRuntimes(manifests: Iterable<Manifest>, pathOf: (manifest: M
   for (const manifest of manifests) {
     if (!RUNTIMES.has(manifest.id) && !manifest.name.startsWith("Steam Linux Runtime")) continue;
     const [name, folder] = [manifest.name || RUNTIMES.get(manifest.id) || "", pathOf(manifest)];
-    const { steamapps, path } = manifest.library;
-    const damage = steamapps ? damageOf({ ...manifest, name }, folder) : [`its drive, ${path}, is not plugged in`];
+    const { steamapps, path, obstacle } = manifest.library;
+    const damage = steamapps
+      ? damageOf({ ...manifest, name }, folder)
+      : [obstacle ?? `its drive, ${path}, is not plugged in`];
     runtimes.push({ appId: manifest.id, name, folder, damage });
   }
   return runtimes;

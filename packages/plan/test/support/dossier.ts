@@ -82,6 +82,7 @@ export const aSetup = (changes: Partial<Setup> = {}): Setup => ({
   root: STEAM,
   library: STEAM,
   unmountedLibrary: null,
+  unreadable: [],
   logId: "4000000",
   executable: `${FOLDER}/Game.exe`,
   builds: { windows: 20 * GB },

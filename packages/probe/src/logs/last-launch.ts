@@ -1,7 +1,7 @@
 import { isWithin } from "@funfa/plan/places";
 import { MB } from "@funfa/plan/units";
-import { markersIn } from "./launch-markers.ts";
-import { bytesAt, chunksOf, joined, type LogBytes, type Stretch } from "./log-bytes.ts";
+import { type Marker, markersIn } from "./launch-markers.ts";
+import { bytesAt, chunksOf, joined, type LogBytes, type Search, type Stretch } from "./log-bytes.ts";
 
 /** How Steam's logs name one game. */
 export interface LoggedGame {
@@ -45,7 +45,7 @@ const isGamesFolder = (folder: string | null, game: LoggedGame): boolean =>
   game.folders.some((ours) => isWithin(folder ?? "", ours));
 
 /** A line belongs to the game that started last, among those that have not ended. */
-function runsIn(log: LogBytes, game: LoggedGame): { runs: Run[]; running: Run[] } {
+function runsIn(markers: Marker[], size: number, game: LoggedGame): { runs: Run[]; running: Run[] } {
   const runs: Run[] = [];
   let running: Run[] = [];
   let position = 0;
@@ -63,7 +63,7 @@ function runsIn(log: LogBytes, game: LoggedGame): { runs: Run[]; running: Run[] 
     return run;
   };
 
-  for (const { type, id, detail, start, end } of markersIn(log)) {
+  for (const { type, id, detail, start, end } of markers) {
     advance(start);
     const known = running.findLast((run) => run.id === id);
     if (type === "restart") running = [];
@@ -87,7 +87,7 @@ function runsIn(log: LogBytes, game: LoggedGame): { runs: Run[]; running: Run[] 
       if (type === "end" || known.processes.size === 0) running = running.filter((run) => run !== known);
     } else position = Math.max(position, end);
   }
-  advance(log.size);
+  advance(size);
   return { runs, running };
 }
 
@@ -101,10 +101,10 @@ const lastStamp = (log: LogBytes): number | null =>
   (stampsIn(bytesAt(log, Math.max(0, log.size - 4096), 4096)).at(-1) ?? stampsIn(bytesAt(log, 0, 32))[0])?.time ?? null;
 
 /** The game's last run within `log[from, to]`. Null too when that stretch cuts the run off. */
-function launchWithin(whole: LogBytes, from: number, to: number, game: LoggedGame): Launch | null {
+function* launchWithin(whole: LogBytes, from: number, to: number, game: LoggedGame): Search<Launch | null> {
   const log = joined(whole, [[Math.max(0, from), Math.min(whole.size, to)]]);
   const isOurs = ({ id, folder }: Run): boolean => (id ? game.ids.includes(id) : isGamesFolder(folder, game));
-  const { runs, running } = runsIn(log, game);
+  const { runs, running } = runsIn(yield* markersIn(log), log.size, game);
   const run = runs.findLast(isOurs);
   if (!run || (from > 0 && !run.begun) || (to < whole.size && running.includes(run))) return null;
 
@@ -126,21 +126,22 @@ function launchWithin(whole: LogBytes, from: number, to: number, game: LoggedGam
   };
 }
 
-function lastMention(log: LogBytes, names: string[]): number | null {
+function* lastMention(log: LogBytes, names: string[]): Search<number | null> {
   for (const { bytes, base } of chunksOf(log, "backwards")) {
     const at = Math.max(...names.map((name) => bytes.lastIndexOf(name)));
     if (at >= 0) return base + at;
+    yield log.size - base;
   }
   return null;
 }
 
 /** The lines of the game's last launch in Steam's `console-linux.txt` or `compat_log.txt`, which mix all games. */
-export function lastLaunch(log: LogBytes, game: LoggedGame): Launch | null {
-  const named = lastMention(log, [...game.ids, ...game.folders]);
+export function* lastLaunch(log: LogBytes, game: LoggedGame): Search<Launch | null> {
+  const named = yield* lastMention(log, [...game.ids, ...game.folders]);
   if (named === null) return null;
   // Weeks of launches take a while to follow, and the last one nearly always lies close to the game's last mention.
   for (let reach = FIRST_REACH; ; reach *= 8) {
-    const launch = launchWithin(log, named - reach, named + reach, game);
+    const launch = yield* launchWithin(log, named - reach, named + reach, game);
     if (launch || reach >= log.size) return launch;
   }
 }

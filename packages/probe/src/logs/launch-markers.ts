@@ -1,4 +1,4 @@
-import { chunksOf, type LogBytes, MARGIN_BYTES } from "./log-bytes.ts";
+import { chunksOf, type LogBytes, MARGIN_BYTES, type Search } from "./log-bytes.ts";
 
 /** A line in which Steam tells of a launch. */
 export interface Marker {
@@ -29,7 +29,7 @@ const NEWLINE = 10;
 const MOST_MARKERS = 100_000;
 
 /** In the log's order. */
-export function markersIn(log: LogBytes): Marker[] {
+export function* markersIn(log: LogBytes): Search<Marker[]> {
   const markers: Marker[] = [];
   for (const { bytes, base, from, to } of chunksOf(log, "backwards")) {
     for (const [type, literal, form] of MARKERS) {
@@ -48,6 +48,7 @@ export function markersIn(log: LogBytes): Marker[] {
       }
     }
     if (markers.length > MOST_MARKERS) break;
+    yield log.size - base;
   }
   return markers.sort((a, b) => a.start - b.start);
 }

@@ -7,6 +7,9 @@ export interface LogBytes {
   read(buffer: Buffer, position: number): Buffer;
 }
 
+/** Long work on a log, which yields the number of bytes that it has passed. */
+export type Search<Found> = Generator<number, Found>;
+
 export type Stretch = [start: number, end: number];
 
 /** Small enough to stay in the processor's cache. */

@@ -1,6 +1,6 @@
 import { closeSync, realpathSync, type Stats, statSync } from "node:fs";
 import { basename, resolve } from "node:path";
-import { attempt, statOf } from "@funfa/files/paths";
+import { attempt, obstacleAt, statOf } from "@funfa/files/paths";
 import { openToRead, readInto } from "@funfa/files/read";
 import { explain, FunfaError } from "@funfa/plan/error";
 import type { Emit } from "@funfa/plan/event";
@@ -10,7 +10,7 @@ import { formatBytes, GB } from "@funfa/plan/units";
 import { Effect } from "effect";
 import { type LoggedGame, lastLaunch } from "./last-launch.ts";
 import { joined, type LogBytes } from "./log-bytes.ts";
-import { scanLog } from "./scan.ts";
+import { pacer, progressOf, scanLog } from "./scan.ts";
 
 export interface LogOptions {
   game: Game;
@@ -34,6 +34,16 @@ function loggedGame({ game, setup }: LogOptions): LoggedGame {
   return { ids: [...new Set([game.id, setup?.logId ?? game.id])], folders: [...new Set(folders)] };
 }
 
+const findLaunch = Effect.fnUntraced(function* (log: LogBytes, name: string, options: LogOptions) {
+  const showProgress = progressOf(log, `Searching ${name}`, options.emit);
+  const pace = pacer(log, showProgress);
+  const search = lastLaunch(log, loggedGame(options));
+  let step = search.next();
+  for (; !step.done; step = search.next()) yield* pace(step.value);
+  showProgress(log.size);
+  return step.value;
+});
+
 const readOpenLog = Effect.fnUntraced(function* (
   { kind, path, stats }: LogFile,
   whole: LogBytes,
@@ -53,7 +63,7 @@ const readOpenLog = Effect.fnUntraced(function* (
   const facts = { kind, path, bytes: size, skippedBytes };
   if (kind !== "console" && kind !== "compat") return { ...facts, modified, ...(yield* scanLog(log, scan)) };
 
-  const launch = lastLaunch(log, loggedGame(options));
+  const launch = yield* findLaunch(log, scan.name, options);
   if (!launch) return null;
   const scanned = yield* scanLog(launch.log, scan);
   return {
@@ -115,6 +125,12 @@ export const readLogs = Effect.fnUntraced(function* (options: LogOptions): Effec
     emit({ type: "notice", text });
     return null;
   };
+
+  // A log in a folder that is shut may well be there.
+  for (const { path } of setup?.logs ?? []) {
+    const obstacle = !statOf(path) && obstacleAt(path);
+    if (obstacle) notice(obstacle);
+  }
 
   const logs: Log[] = [];
   const seen = new Set<string>();

@@ -14,7 +14,7 @@ const TAIL_BYTES = 65_536;
 const SAMPLE_BYTES = 65_536;
 const TAIL_LINES = 20;
 const PROGRESS_FROM_BYTES = 32 * MB;
-const PAUSE_EVERY_MS = 40;
+const LARGE_BYTES = 4 * MB;
 const RULE = /^={10,}$/;
 
 function readHeader(log: LogBytes): Pick<Log, "header" | "headerOnly"> {
@@ -40,39 +40,55 @@ function readTail(log: LogBytes): string[] {
   return tail;
 }
 
+const PAUSE_EVERY_MS = 40;
+
+/** Gives a step for long loops: now and then it shows progress, and makes way for the terminal and Ctrl-C. */
+export function pacer(
+  log: LogBytes,
+  showProgress: (doneBytes: number) => void,
+): (doneBytes: number) => Effect.Effect<void> {
+  let pausedAt = performance.now();
+  return (doneBytes) => {
+    if (log.size <= LARGE_BYTES || performance.now() - pausedAt <= PAUSE_EVERY_MS) return Effect.void;
+    showProgress(doneBytes);
+    pausedAt = performance.now();
+    return Effect.yieldNow;
+  };
+}
+
 const findLines = Effect.fnUntraced(function* (
   log: LogBytes,
   signs: readonly string[],
   onProgress: (doneBytes: number) => void,
 ): Effect.fn.Return<LogLine[]> {
   const kept = new KeptLines(signs.length);
-  const isLarge = log.size > 4 * MB;
+  const isLarge = log.size > LARGE_BYTES;
   const find = makeSignFinder(signs, isLarge ? bytesAt(log, Math.floor(log.size / 2), SAMPLE_BYTES) : null);
-  let pausedAt = performance.now();
+  const pace = pacer(log, onProgress);
   for (const { bytes, base, from, to } of chunksOf(log)) {
     // What ended the game is at the end, so the limits leave room for it.
     const room = base > 0 && base + to + CHUNK_BYTES >= log.size ? 2 : 1;
     find(bytes, (offset, sign) => {
       if (offset >= from && offset < to) kept.add(bytes, base, offset, sign, room);
     });
-    if (isLarge && performance.now() - pausedAt > PAUSE_EVERY_MS) {
-      onProgress(base);
-      yield* Effect.yieldNow;
-      pausedAt = performance.now();
-    }
+    yield* pace(base);
   }
   return kept.lines;
 });
+
+/** Says how far the work on a log has come, when the log is large enough to make someone wait. */
+export const progressOf =
+  (log: LogBytes, text: string, emit: Emit) =>
+  (doneBytes: number): void => {
+    if (log.size >= PROGRESS_FROM_BYTES) emit({ type: "progress", text, doneBytes, totalBytes: log.size });
+  };
 
 /** Keeps what matters of a log of any size, in constant memory. It pauses for the terminal and for Ctrl-C. */
 export const scanLog = Effect.fnUntraced(function* (
   log: LogBytes,
   { name, signs, emit }: { name: string; signs: readonly string[]; emit: Emit },
 ): Effect.fn.Return<Scanned> {
-  const showProgress = (doneBytes: number): void => {
-    if (log.size >= PROGRESS_FROM_BYTES)
-      emit({ type: "progress", text: `Reading ${name}`, doneBytes, totalBytes: log.size });
-  };
+  const showProgress = progressOf(log, `Reading ${name}`, emit);
   showProgress(0);
   const lines = yield* findLines(log, [...new Set(signs)].filter(Boolean), showProgress);
   showProgress(log.size);

@@ -1,6 +1,6 @@
 import { lstatSync, readdirSync, readlinkSync, type Stats } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { attempt, statOf } from "@funfa/files/paths";
+import { attempt, obstacleAt, statOf } from "@funfa/files/paths";
 import { readStart, readText } from "@funfa/files/read";
 import { isWithin } from "@funfa/plan/places";
 
@@ -9,6 +9,8 @@ export interface SystemFiles {
   /** Where the file really is. */
   locate(path: string): string | null;
   stat(path: string): Stats | null;
+  /** Why it cannot be read, when it may be there. */
+  obstacle(path: string): string | null;
   list(folder: string): string[];
   bytes(path: string, limit: number): Buffer | null;
   /** Trimmed, with LF line ends. */
@@ -33,10 +35,16 @@ function systemFiles(locate: SystemFiles["locate"]): SystemFiles {
     at(path, (real) => readText(real, limit))
       ?.replace(/[\r\0]/g, "")
       .trim() ?? null;
+  const obstacle: SystemFiles["obstacle"] = (path) => {
+    const real = locate(path);
+    // A faked path leads nowhere when a folder on its way is shut.
+    return real === null ? (path === "/" ? null : obstacle(dirname(path))) : obstacleAt(real);
+  };
   return {
     locate,
     text,
     stat: (path) => at(path, statOf),
+    obstacle,
     list: (folder) => at(folder, (real) => statOf(real) && attempt(() => readdirSync(real).sort())) ?? [],
     bytes: (path, limit) => at(path, (real) => readStart(real, limit)),
     number: (path) => {

@@ -42,11 +42,17 @@ export function readVulkan(files: SystemFiles, places: Places, os: Machine["os"]
   const distinct = (bits: number[]): number[] => [64, 32].filter((size) => bits.includes(size));
 
   const drivers = new Map<string, VulkanDriver>();
+  const faults = [...folders, ...MANIFEST_ROOTS.map((root) => `${root}/vulkan/icd.d`)].flatMap(
+    (folder) => files.obstacle(folder) ?? [],
+  );
   for (const root of [places.configHome, places.dataHome, ...MANIFEST_ROOTS]) {
     for (const file of files.list(`${root}/vulkan/icd.d`).filter((name) => name.endsWith(".json"))) {
       const manifest = `${root}/vulkan/icd.d/${file}`;
       const icd = attempt(() => JSON.parse(files.text(manifest) ?? "").ICD);
-      if (typeof icd?.library_path !== "string") continue;
+      if (typeof icd?.library_path !== "string") {
+        faults.push(files.obstacle(manifest) ?? `Could not read ${manifest}: it is damaged, and names no driver.`);
+        continue;
+      }
       const name = file.replace(/(_icd|\.).*/, "");
       const known = drivers.get(name);
       const bits = bitsOf(icd.library_path, manifest);
@@ -65,5 +71,9 @@ export function readVulkan(files: SystemFiles, places: Places, os: Machine["os"]
   const unseen = found.length === 0 && (os.id === "unknown" || !files.stat("/usr"));
   if (unseen || files.stat("/.flatpak-info")) return null;
   // NixOS has no shared loader: Steam's package brings its own.
-  return { loaderBits: os.family === "nixos" ? [64, 32] : distinct(bitsOf("libvulkan.so.1")), drivers: found };
+  return {
+    loaderBits: os.family === "nixos" ? [64, 32] : distinct(bitsOf("libvulkan.so.1")),
+    drivers: found,
+    ...(faults.length > 0 && { faults }),
+  };
 }
