@@ -148,6 +148,32 @@ describe("funfa login", () => {
     expect(keys()).toEqual(["Bearer synthetic-token"]);
   });
 
+  test.each([
+    [
+      "opens the browser on a desktop, and passes it no key",
+      ":9",
+      "Your browser is opening",
+      /^https:\/\/openrouter.ai\/auth\?\S+ :9 $/,
+    ],
+    ["only prints the address without one", undefined, "Open this address", /^nothing$/],
+  ])("%s", async (_name, DISPLAY, words, opened) => {
+    using scene = await withModel([]);
+    const PATH = scratch();
+    const record = put(join(PATH, "opened"), "nothing");
+    put(join(PATH, "xdg-open"), `#!/bin/sh\nprintf %s "$1 $DISPLAY $MY_KEY" > ${record}\n`, 0o755);
+    const env = { ...fresh().env, PATH: `${PATH}:/usr/bin`, DISPLAY, MY_KEY: "synthetic" };
+    const terminal = inTerminal(["login", "openrouter"], scene.options(env));
+    await terminal.choose("How do you sign in", "Sign in with a browser");
+    await terminal.see(words);
+    await terminal.see("https://openrouter.ai/auth?");
+    await terminal.see("◆");
+    while (!opened.test(readFileSync(record, "utf8")) && !scene.read(record)?.includes("synthetic"))
+      await Bun.sleep(20);
+    terminal.type(KEYS.ctrlC);
+    await terminal.finish();
+    expect(scene.read(record)).toMatch(opened);
+  });
+
   test("warns that a Claude subscription does not cover it, and stops on Ctrl-C", async () => {
     using scene = await withModel([]);
     const { auth, env } = fresh();

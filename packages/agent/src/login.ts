@@ -6,6 +6,7 @@ import { Effect } from "effect";
 import type { LoginPrompts } from "./agent.ts";
 import { openRuntime, PI_ONLY_PROVIDER } from "./model/runtime.ts";
 import { mayHaveStoredSignIn } from "./model/signs-of-sign-in.ts";
+import { openBrowser } from "./open-browser.ts";
 import { loadPi, type Pi } from "./pi.ts";
 
 /** At the top of a list of forty. */
@@ -39,11 +40,17 @@ async function answer(prompts: LoginPrompts, prompt: AuthPrompt): Promise<string
   return typed;
 }
 
-function tell(prompts: LoginPrompts, event: AuthEvent): void {
+function tell(places: Places, prompts: LoginPrompts, event: AuthEvent): void {
+  const sendTo = (url: string) =>
+    prompts.tell(
+      openBrowser(places, url) ? "Your browser is opening. If it does not, go to:" : "Open this address in a browser:",
+      url,
+    );
   if (event.type === "auth_url") {
-    prompts.tell(event.instructions ?? "Open this address in a browser:", event.url);
+    sendTo(event.url);
+    if (event.instructions) prompts.tell(event.instructions);
   } else if (event.type === "device_code") {
-    prompts.tell("Open this address in a browser:", event.verificationUri);
+    sendTo(event.verificationUri);
     prompts.tell("Enter this code there:", event.userCode);
   } else {
     prompts.tell(event.message);
@@ -88,7 +95,7 @@ export function login(places: Places, prompts: LoginPrompts, provider?: string):
     await runtime.login(
       id,
       way as AuthType,
-      { signal, prompt: (prompt) => answer(prompts, prompt), notify: (event) => tell(prompts, event) },
+      { signal, prompt: (prompt) => answer(prompts, prompt), notify: (event) => tell(places, prompts, event) },
       { agentName: "funfa", getDeviceId: () => settings.getOrCreateDeviceId() },
     );
     await settings.flush();
