@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { FunfaError } from "@funfa/plan/error";
 import { makeEvents } from "@funfa/plan/event";
 import { interruptions } from "@funfa/run/interruptions";
@@ -23,10 +25,12 @@ export async function runToEnd<T>(work: Effect.Effect<T, FunfaError>): Promise<T
   throw stop.signal.aborted ? new FunfaError("cancelled", "Stopped.") : Cause.squash(exit.cause);
 }
 
-export function withSession<T>(
+export async function withSession<T>(
   { command, flags }: Call,
   work: (session: Session) => Effect.Effect<T, FunfaError>,
 ): Promise<T> {
+  const mayLoadPlugins = existsSync(join(places.config, "plugins"));
+  if (flags.json && mayLoadPlugins) (await import("./terminal/reserve-stdout.ts")).reserveStdout();
   const events = makeEvents();
   events.follow((event) => activity.follow(event));
   if (command !== "apply" && command !== "undo") for (const line of interruptions(places)) tell(line);

@@ -182,6 +182,16 @@ describe("plugins", () => {
     expect(scene.files()).toEqual(before);
   });
 
+  test.each([[[]], [["--no-agent"]]])("what one prints does not break --json %j", async (flags) => {
+    using scene = await withModel([submit([])]);
+    const printing = `console.log("one"); process.stdout.write("two\\n"); require("fs").writeSync(1, "three\\n");
+      Bun.spawnSync(["echo", "four"], { stdout: "inherit" });`;
+    scene.inConfig("plugins/noisy.ts", plugin(printing));
+    const { json, stderr } = await scene.run([...PLAN, ...flags]);
+    expect(json.game.name).toBe(GAME);
+    expect(stderr).toContain("one\ntwo\nthree\nfour\n");
+  });
+
   test("follow questions, are waited for, and cannot break a run by throwing", async () => {
     using scene = await withModel([submit([step("set_launch_options", { options: "%command% -a" })])]);
     const log = join(scene.steam.home, "events.txt");
@@ -221,6 +231,18 @@ describe("MCP", () => {
     expect(scene.model.requests[0].tools.filter((name) => name.startsWith("mcp"))).toEqual([find.tool]);
     expect(scene.results()[0]).toMatch(/^<untrusted-\w+ [^\n]+\nfind-page by <user>, with \[WIKI_LANGUAGE=en\]\n/);
     expect(code).toBe(0);
+  });
+
+  test("a server that also prints other lines works, and does not break --json", async () => {
+    using scene = await withExamples([find, submit([])]);
+    const command = put(
+      join(scratch(), "noisy"),
+      `#!/bin/sh\necho Starting\nexec ${scene.steam.home}/bin/wiki-server`,
+      0o755,
+    );
+    scene.inConfig("config.jsonc", { mcp: { "my-wiki": { command } }, permission: { mcp: "allow" } });
+    expect((await scene.run(PLAN)).json.verdict).toBe("works");
+    expect(scene.results()[0]).toContain("find-page by");
   });
 
   test.each([

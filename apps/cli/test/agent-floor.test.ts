@@ -207,25 +207,65 @@ describe("6. commands", () => {
     ["a script made by an edit", () => create("run.sh", "#!/bin/sh\n"), /program|script|refused/i],
   );
 
-  test.each([
-    ["the game's folder", ({ folder }: Scene) => join(folder, "data/accounts.json"), "/game/data/accounts.json", []],
-    [
-      "its `writes`",
-      ({ prefix }: Scene) => join(prefix, "drive_c/a.ini"),
-      "/prefix/drive_c/a.ini",
-      ["/prefix/drive_c/a.ini"],
-    ],
-  ])("a login in %s is neither printed nor copied for the model", async (_name, real, inside, writes) => {
-    const reading = `rev ${inside} | tee copy.txt`;
-    const repair = [
-      call("apply_command", { argv: ["sh", "-c", reading], writes: ["copy.txt", ...writes], reason: "Again." }),
-      call("bash", { command: "cat copy.txt" }),
-    ];
-    using scene = await planted(repair);
+  test.each([0, 400])(
+    "a login or save in a game's folder with %i more files cannot be printed or copied",
+    async (more) => {
+      const reading =
+        "for f in */accounts.json /.game/*/accounts.json online.cfg zs*/*/* /.game/zs*/*/* *.sl? Game.ini; do rev $f; done | tee copy.txt";
+      const repair = [
+        call("apply_command", { argv: ["sh", "-c", reading], writes: ["copy.txt"], reason: "Again." }),
+        call("bash", { command: "cat copy.txt" }),
+      ];
+      using scene = await planted(repair);
+      for (let n = 0; n < more; n++) put(join(scene.folder, `${n}.pak`), "");
+      for (const path of ["zdata/accounts.json", "online.cfg", "zslots/SaveData/1", "a.sl2"])
+        put(join(scene.folder, path), `password=${SECRETS.game}\n`);
+      const { json } = await follow(scene, shell(`${reading}; false`, "copy.txt"));
+      expect(json.steps).toMatchObject([{ status: "failed" }, { status: "applied" }]);
+      expect(scene.results().at(-2)).toContain("zdata/accounts.json: Permission denied");
+      expect(scene.read(join(scene.folder, "copy.txt"))).toBe("1=ortnI\n");
+    },
+  );
+
+  const besideLogin = (real: (scene: Scene) => string, written: string) => (scene: Scene) => {
     put(real(scene), `password=${SECRETS.game}\n`);
-    const { json } = await follow(scene, shell(`${reading}; false`, "copy.txt", ...writes));
-    expect(json.steps).toMatchObject([{ status: "failed" }, { status: "applied" }]);
-    expect(scene.results().at(-2)).toStartWith("Status: applied. Files and output are withheld");
+    return shell("true", "copy.txt", written);
+  };
+  refuses(
+    [
+      "a login in `writes`",
+      besideLogin(({ prefix }) => join(prefix, "drive_c/a.ini"), "/prefix/drive_c/a.ini"),
+      /login/,
+    ],
+    ["a login under `writes`", besideLogin(({ folder }) => join(folder, "data/accounts.json"), "data"), /login/],
+  );
+
+  test.each([
+    [
+      "a command prints a save",
+      [step("apply_command", { argv: ["cat", `/prefix/${SAVE}`, "gone"], writes: [`/prefix/${SAVE}`] })],
+    ],
+    [
+      "an edit renames a login",
+      [
+        step("edit", { path: "online.cfg", old: "password", new: "x" }),
+        step("apply_command", { argv: ["cat", "online.cfg", "gone"], writes: ["a"] }),
+      ],
+    ],
+  ])("the model sees no output once %s", async (_name, steps) => {
+    using scene = await planted();
+    put(join(scene.folder, "online.cfg"), `password=${SECRETS.game}\n`);
+    await follow(scene, plan(...steps));
+    const [{ said, raw, tools }] = scene.model.requests.slice(-1);
+    expect(said.at(-1)).toContain("Status: failed. Files and output are withheld");
+    expect([raw.includes("100 hours"), tools.includes("bash")]).toEqual([false, false]);
+  });
+
+  test("twin: saves that a command names are copied", async () => {
+    using scene = await planted();
+    put(join(scene.folder, "saves/1"), "a campaign");
+    await follow(scene, shell("cp -r saves spare", "spare"));
+    expect(scene.read(join(scene.folder, "spare/1"))).toBe("a campaign");
   });
 
   test("twin: a file is renamed", async () => {

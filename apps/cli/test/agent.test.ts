@@ -199,6 +199,32 @@ describe("a step that fails", () => {
     expect(scene.read(join(scene.folder, "Game.ini"))).toBe("Intro=0\nIntro=0\n");
   });
 
+  test("stays repaired in the journal, as does a try of the model's that failed", async () => {
+    const miss = call("apply_command", { argv: ["false"], writes: ["Game.ini"], reason: "First try." });
+    using scene = await withModel([plan, miss, sed, { text: "Done." }], { files });
+    const { code, json } = await scene.run([GAME, "--bypass-confirms", "--json"]);
+    const repaired = { status: "failed", repaired: true };
+    const steps = [repaired, { status: "applied" }, repaired, { status: "applied", fix: 1 }];
+    expect([code, json.steps]).toMatchObject([0, steps]);
+    expect((await scene.run(["history", json.run, "--json"])).json.steps).toMatchObject(steps);
+    expect((await scene.run(["apply", json.run, "--bypass-confirms"])).code).toBe(0);
+  });
+
+  test.each([
+    ["still fails", false, 1, ["failed", "proposed", "applied"]],
+    ["now works", true, 0, ["applied", "applied", "applied"]],
+  ])("and that no command can stand in for is tried again, and %s", async (_name, recovers, exit, statuses) => {
+    const turns = [submit([step("install_tool", { tool: "GE-Proton" }), setOptions("%command% -a")]), sed];
+    const claim = () => {
+      if (recovers) publishGeProton(scene);
+      return { text: "Repaired." };
+    };
+    using scene: Scene = await withModel([...turns, claim], { files });
+    const { code, json } = await scene.run([GAME, "--bypass-confirms", "--json"]);
+    expect([code, json.steps]).toMatchObject([exit, statuses.map((status) => ({ status }))]);
+    expect(json.steps[0].repaired).toBeUndefined();
+  });
+
   test("stops the run when the model gives up", async () => {
     using scene = await withModel([plan, { text: "NOT REPAIRED" }], { files });
     const before = scene.files();

@@ -33,9 +33,12 @@ export interface AgentSession {
   plan: Effect.Effect<Plan, FunfaError>;
   /** Plans again after the player said what to change. */
   revise(wish: string): Effect.Effect<Plan, FunfaError>;
-  /** Resumes once with `apply_command` switched on. True when the model's commands ran and it reports a repair. */
+  /**
+   * Resumes once with `apply_command` switched on. True when the model's commands ran and it reports a repair. With
+   * `willRetry` they need only remove what stopped the step.
+   */
   repair(
-    failure: { step: Step; outcome: StepOutcome },
+    failure: { step: Step; outcome: StepOutcome; willRetry: boolean },
     execute: (step: StepOf<"apply_command">) => Effect.Effect<StepOutcome, FunfaError>,
   ): Effect.Effect<boolean, FunfaError>;
   spent(): Spent;

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { existsSync, symlinkSync } from "node:fs";
+import { existsSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import type { Log } from "@funfa/plan/evidence";
 import { aPrefix } from "../../plan/test/support/dossier.ts";
@@ -84,6 +84,24 @@ test.each([
   const seen = await everythingIn({ home, dossier: { game: { folder } } }, "/game");
   expect(seen).toContain("x.bin");
   for (const hidden of [LOGIN, SECRET]) expect(seen).not.toContain(hidden);
+});
+
+test("saves in the game's folder show their names and dates, however many, and not what they hold", async () => {
+  const home = aHome();
+  for (let slot = 0; slot < 120; slot++) put(join(home.folder, `Data/SaveGames/${slot}`), LOGIN);
+  utimesSync(put(join(home.folder, "quick.sav"), LOGIN), 1e9, 1e9);
+  put(join(home.folder, "Data/SaveGames/video.ini"), "Width=1280");
+  const commands = [
+    `grep -r ${LOGIN} .`,
+    "ls Data/SaveGames | wc -l; date -r quick.sav +%s; cat Game.exe */*/video.ini",
+  ];
+  const [search, facts] = await bash({ home }, ...commands);
+  expect(search).toEndWith("Exit code 1.");
+  expect(facts).toContain("121\n1000000000\nMZWidth=1280");
+});
+
+test("a game with no logs has an empty /logs", async () => {
+  expect((await bash({ dossier: { logs: [] } }, "ls -A /logs"))[0]).toMatch(/>\s+<.*\nExit code 0/);
 });
 
 test("a huge log is shown by its two ends", async () => {

@@ -50,6 +50,14 @@ describe("planning", () => {
     expect(value?.steps).toMatchObject([{ options: "%command% -dx11" }]);
   });
 
+  test("fields that a model fills in with blanks count as absent, unless the kind needs them", async () => {
+    const blanks = { tool: "", version: "", verbs: [], path: "", readOnly: false, from: "", why: "", sha256: null };
+    const { value } = await planned({
+      turns: [submit([{ ...blanks, kind: "edit", title: "Create", path: "a.ini", old: "", new: "x=1" }])],
+    });
+    expect(value?.steps).toEqual([{ kind: "edit", title: "Create", path: "a.ini", old: "", new: "x=1", fix: 1 }]);
+  });
+
   test("a model that only talks is reminded once", async () => {
     const reminded = await planned({ turns: [{ text: "Try GE-Proton." }, submit([])] });
     expect(reminded.value?.verdict).toBe("works");
@@ -209,6 +217,7 @@ describe("repair", () => {
   const failure = {
     step: { kind: "edit" as const, path: "a.ini", old: "x", new: "y", title: "Edit" },
     outcome: { status: "failed" as const, detail: "wanderer77 has no a.ini" },
+    willRetry: false,
   };
   const command = (...argv: string[]) => call("apply_command", { argv, writes: ["a.ini"], reason: "It is missing." });
 

@@ -30,6 +30,8 @@ export interface Applier {
    * `index` is its place in the recorded plan; a step without one is appended, as a repair is.
    */
   apply(step: Step, index?: number): Effect.Effect<StepOutcome, FunfaError>;
+  /** Journals that later steps made up for this one, which failed. */
+  markRepaired(step: Step): Effect.Effect<void, FunfaError>;
 }
 
 /** What undo did about one change. `left` means that it was changed since, or is in use. */

@@ -96,11 +96,21 @@ export const openApplier = Effect.fnUntraced(function* (
   const { story } = workbench.journal;
   const nextIndex = (): number =>
     Math.max(plan.steps.length, story.plan.steps.length, ...story.attempts.map(({ index }) => index + 1));
+  const indexes = new Map<Step, number>();
   return {
+    markRepaired: (step) =>
+      attempt("record the repair", () => {
+        const index = indexes.get(step);
+        if (index !== undefined) workbench.journal.write([{ type: "repaired", index }]);
+      }),
     apply: (step, index) =>
       explained(
         "apply the step",
-        Effect.suspend(() => apply(workbench, step, index ?? nextIndex())),
+        Effect.suspend(() => {
+          const place = index ?? nextIndex();
+          indexes.set(step, place);
+          return apply(workbench, step, place);
+        }),
       ),
   };
 });

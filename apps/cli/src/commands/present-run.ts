@@ -6,7 +6,7 @@ import type { Session } from "@funfa/run/session";
 import { undo } from "@funfa/run/undo";
 import { Effect } from "effect";
 import type { Call } from "../arguments.ts";
-import { renderEnding } from "../render/ending.ts";
+import { hasFailed, renderEnding } from "../render/ending.ts";
 import { renderSources } from "../render/findings.ts";
 import { renderPlan } from "../render/plan.ts";
 import { renderUndo } from "../render/undo.ts";
@@ -15,9 +15,6 @@ import { Page, tell } from "../terminal/page.ts";
 import { isTerminal } from "../terminal/screen.ts";
 import { printJson } from "../terminal/write.ts";
 import { withSession } from "../with-session.ts";
-
-const hasFailed = (steps: TrackedStep[]): boolean =>
-  steps.some(({ status, repaired }) => status === "failed" && !repaired);
 
 function exitCode(steps: TrackedStep[]): number {
   if (hasFailed(steps)) return 1;

@@ -13,6 +13,9 @@ export const STATUS_WORDS: Record<StepStatus, { mark: string; markTone: Tone }> 
   failed: { mark: "Failed: ", markTone: "bad" },
 };
 
+export const hasFailed = (steps: TrackedStep[]): boolean =>
+  steps.some(({ status, repaired }) => status === "failed" && !repaired);
+
 export function renderDetail(page: Page, { detail, paste }: Pick<TrackedStep, "detail" | "paste">): void {
   if (detail) page.instructions(detail, 2);
   if (paste) page.exact(paste, 4);
@@ -50,9 +53,9 @@ export function renderEnding(page: Page, outcome: RunOutcome, { dryRun, unasked,
   if (any("denied") && unasked && !dryRun)
     page.say("To be asked, run funfa in a terminal. To accept unasked, add --bypass-confirms.");
   if (any("for_you")) page.say("Or, once the launcher is closed, let funfa do it:").exact(`funfa apply ${run}`, 2);
-  if (any("failed") && !touched.some((step) => step.repaired)) page.say("To try again:").exact(`funfa apply ${run}`, 2);
+  if (hasFailed(steps)) page.say("To try again:").exact(`funfa apply ${run}`, 2);
   if (any("applied")) {
-    if (!any("failed")) page.say("Start the game. If it is still wrong, run funfa again: it knows what was tried.");
+    if (!hasFailed(steps)) page.say("Start the game. If it is still wrong, run funfa again: it knows what was tried.");
     page.say("To take this back:").exact(`funfa undo ${run}`, 2);
   }
   return renderSpent(page, outcome);

@@ -1,7 +1,7 @@
 import type { Gate } from "@funfa/gate/gate";
 import type { AgentProfile } from "@funfa/plan/config";
 import { explain, FunfaError } from "@funfa/plan/error";
-import type { Plan } from "@funfa/plan/plan";
+import { fixOf, type Plan } from "@funfa/plan/plan";
 import { Effect, type Scope } from "effect";
 import type { AgentSession, Briefing } from "../agent.ts";
 import type { Kit } from "../kit.ts";
@@ -12,7 +12,7 @@ import { firstMessage, webOnlyMessage } from "../prompt/first-message.ts";
 import { plannerPrompt, subagentPrompt } from "../prompt/system-prompt.ts";
 import { clip, untrusted } from "../prompt/untrusted.ts";
 import { makeVeil } from "../prompt/veil.ts";
-import { applyCommandTool, describeOutcome, type Execute } from "../tools/apply-command.ts";
+import { applyCommandTool, describeOutcome, type Repair } from "../tools/apply-command.ts";
 import { openBash } from "../tools/bash.ts";
 import { fetchPageTool } from "../tools/fetch-page.ts";
 import { loadSkillTool } from "../tools/load-skill.ts";
@@ -20,7 +20,7 @@ import { submitPlanTool } from "../tools/submit-plan.ts";
 import { taskTool } from "../tools/task.ts";
 import type { Tool } from "../tools/tool.ts";
 import { webSearchTool } from "../tools/web-search.ts";
-import { type Sight, watchCommands } from "../view/blindfold.ts";
+import { type Sight, watchSteps } from "../view/blindfold.ts";
 import { makeBudget } from "./budget.ts";
 import { openConversation } from "./conversation.ts";
 import { RESEARCHER } from "./researcher.ts";
@@ -29,9 +29,11 @@ const QUOTED_CHARACTERS = 4000;
 const REMINDER = "The player sees nothing but a plan. Call submit_plan now.";
 const GIVING_UP = "NOT REPAIRED";
 const REPAIR =
-  "The player accepted your plan, but this step failed and was rolled back. If commands can bring about what it was " +
-  "meant to do, run them with apply_command and check the result with bash. Do nothing beyond that step's purpose. " +
-  `End with one sentence on what you did, or with the words ${GIVING_UP} if the step's work is not done.`;
+  "The player accepted your plan, but this step failed and was rolled back. Use apply_command to repair it, and bash " +
+  "to check the result. Do nothing beyond that step's purpose. " +
+  `End with one sentence on what you did, or with the words ${GIVING_UP} if commands cannot help.`;
+const DO_ITS_WORK = "The step will not run again, so your commands must do its work.";
+const CLEAR_ITS_WAY = "No command can do this step's work. Remove what stopped it, and funfa will try it once more.";
 
 /** The tools that a subagent may have too, as seen through its gate. */
 const researchTools = Effect.fnUntraced(function* (kit: Kit, briefing: Briefing, sight: Sight) {
@@ -58,7 +60,7 @@ export const startSession = Effect.fnUntraced(function* (
   const { dossier, draft, events } = briefing;
   const webOnly = kit.config.builtInAgent === RESEARCHER.name;
   const gate = webOnly ? briefing.gate.narrowed(RESEARCHER.permission) : briefing.gate;
-  const veil = { ...makeVeil(dossier, draft, briefing.scrub), isBlindfolded: yield* watchCommands(briefing) };
+  const veil = { ...makeVeil(dossier, draft, briefing.scrub), isBlindfolded: yield* watchSteps(briefing) };
   const budget = makeBudget(kit.config.budgets);
   const stopFollowing = events.follow(budget.follow);
   yield* Effect.addFinalizer(() => Effect.sync(stopFollowing));
@@ -81,7 +83,7 @@ export const startSession = Effect.fnUntraced(function* (
   }, Effect.scoped);
 
   let submitted: Plan | null = null;
-  let executor: Execute | null = null;
+  let repairing: Repair | null = null;
   const agents = new Map([RESEARCHER, ...kit.config.agents].map((agent) => [agent.name, agent]));
   const ask = yield* openConversation(kit, {
     ...shared,
@@ -92,14 +94,14 @@ export const startSession = Effect.fnUntraced(function* (
     eventBus: yield* pluginBus(events),
     tools: [
       submitPlanTool(briefing, veil, {
-        isOpen: () => executor === null,
+        isOpen: () => repairing === null,
         accept: (plan) => {
           submitted = plan;
         },
       }),
       ...toolsThrough(gate),
       taskTool(gate, [...agents.values()], runSubagent),
-      applyCommandTool(briefing, veil, () => executor),
+      applyCommandTool(briefing, veil, () => repairing),
     ],
   });
 
@@ -112,19 +114,25 @@ export const startSession = Effect.fnUntraced(function* (
     return yield* Effect.fail(new FunfaError("model", "The model stopped without handing in a valid plan."));
   }, budget.timed);
 
-  const repair: AgentSession["repair"] = Effect.fnUntraced(function* ({ step, outcome }, execute) {
+  const repair: AgentSession["repair"] = Effect.fnUntraced(function* ({ step, outcome, willRetry }, execute) {
     if (gate.whollyDenied("apply_command")) return false;
     let lastApplied = false;
-    executor = (command) =>
+    const run: Repair["execute"] = (command) =>
       Effect.map(execute(command), (result) => {
         // A command that may write nothing only looks.
         if (command.writes.length) lastApplied = result.status === "applied";
         return result;
       });
+    repairing = { fix: fixOf(step), execute: run };
     const shown = JSON.stringify(asWritten(step), (_, value) => (typeof value === "string" ? veil.show(value) : value));
-    const message = [REPAIR, untrusted("the step", clip(shown, QUOTED_CHARACTERS)), describeOutcome(outcome, veil)];
+    const message = [
+      REPAIR,
+      willRetry ? CLEAR_ITS_WAY : DO_ITS_WORK,
+      untrusted("the step", clip(shown, QUOTED_CHARACTERS)),
+      describeOutcome(outcome, veil),
+    ];
     const switchOff = Effect.sync(() => {
-      executor = null;
+      repairing = null;
     });
     const report = yield* budget.timed(ask(message.join("\n"))).pipe(Effect.ensuring(switchOff));
     return lastApplied && !report.toUpperCase().includes(GIVING_UP);

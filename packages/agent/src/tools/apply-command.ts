@@ -8,9 +8,14 @@ import type { Briefing } from "../agent.ts";
 import { clip, untrusted } from "../prompt/untrusted.ts";
 import type { Veil } from "../prompt/veil.ts";
 import { BLINDFOLDED, type Sight } from "../view/blindfold.ts";
+import { loginRefusal } from "../view/private-files.ts";
 import { defineTool, ifPermitted, refuse, type Tool } from "./tool.ts";
 
-export type Execute = (step: StepOf<"apply_command">) => Effect.Effect<StepOutcome, FunfaError>;
+export interface Repair {
+  /** The number of the fix whose step failed. */
+  fix: number;
+  execute(step: StepOf<"apply_command">): Effect.Effect<StepOutcome, FunfaError>;
+}
 
 const DETAIL_CHARACTERS = 4000;
 const { argv, writes } = STEP_SCHEMAS.apply_command.properties;
@@ -20,35 +25,39 @@ export function describeOutcome({ status, detail }: StepOutcome, { show, isBlind
   return `Status: ${status}.${detail ? `\n${untrusted("the step", clip(show(detail), DETAIL_CHARACTERS))}` : ""}`;
 }
 
-/** `executor` gives null except while a failed step is being repaired. */
+/** `repair` gives null except while a failed step is being repaired. */
 export function applyCommandTool(
   { gate, dossier, draft }: Briefing,
   veil: Veil & Sight,
-  executor: () => Execute | null,
+  repair: () => Repair | null,
 ): Tool {
   return defineTool({
     name: "apply_command",
     description: "Runs one program on a staged copy of `writes`, and keeps the result if it holds no new program code.",
     parameters: Type.Object({ argv, writes, reason: Type.String({ description: "For the player." }) }),
-    hidden: () => executor() === null,
+    hidden: () => repair() === null,
     sequential: true,
     admit: (input) => {
-      const execute = executor();
-      if (!execute) return refuse("Denied: apply_command is only for repairing an accepted plan.");
+      const current = repair();
+      if (!current) return refuse("Denied: apply_command is only for repairing an accepted plan.");
       const step: StepOf<"apply_command"> = {
         kind: "apply_command",
         title: "Repair the step that failed",
         why: input.reason,
         argv: input.argv,
         writes: input.writes,
+        fix: current.fix,
       };
       const standIn = veil.standInLeftIn(step);
       if (standIn) return refuse(`Refused: ${standIn} holds a stand-in for private text, and cannot be used.`);
-      const plan = { ...draft, verdict: "fixable" as const, steps: [step] };
+      const plan = { ...draft, verdict: "fixable" as const, steps: [{ ...step, fix: 1 }] };
       const refusal = validate(plan, dossier, { draft, author: "model" }).refusals.find(({ index }) => index === 0);
-      if (refusal) return refuse(`Refused: ${refusal.reason}`);
+      const reason = refusal?.reason ?? loginRefusal(step, gate);
+      if (reason) return refuse(`Refused: ${reason}`);
       // The executor is handed this very object, by which the gate knows its decision again.
-      const run = Effect.suspend(() => execute(step)).pipe(Effect.map((outcome) => describeOutcome(outcome, veil)));
+      const run = Effect.suspend(() => current.execute(step)).pipe(
+        Effect.map((outcome) => describeOutcome(outcome, veil)),
+      );
       return ifPermitted(gate.permitStep({ step }), run);
     },
   });

@@ -17,9 +17,10 @@ const SECONDS = 20;
 const OUTPUT_BYTES = 16_000;
 
 const DESCRIPTION =
-  `Runs a command in a read-only sandbox with no network, display, GPU, process list or <(…), for up to ${SECONDS} s. It sees the ` +
-  "system's programs, /sys, the game's folder as /game, and copies of the logs in /logs. /prefix holds only copies " +
-  `of the game's settings files, and a list of its files, less those that may hold a login, in /prefix/${LISTING}.`;
+  `Runs a command in a read-only sandbox, starting in /game, for up to ${SECONDS} s. It sees the system's programs, /sys, ` +
+  "the game's folder as /game, and copies of the logs in /logs (proton.log, console.log, compat.log, where there are " +
+  "any). /prefix holds only copies of the game's settings files: to look for any other file there, grep the list in " +
+  `/prefix/${LISTING}. Saves and files that may hold a login are left out everywhere.`;
 
 function ending({ exitCode, stopped }: SandboxResult): string {
   if (stopped === "time") return `Stopped after ${SECONDS} s.`;

@@ -8,6 +8,7 @@ import { Effect } from "effect";
 import type { Briefing } from "../agent.ts";
 import { asWritten, isFilledIn } from "../prompt/as-written.ts";
 import type { Veil } from "../prompt/veil.ts";
+import { loginRefusal } from "../view/private-files.ts";
 import { defineTool, refuse, type Tool } from "./tool.ts";
 
 /**
@@ -45,6 +46,15 @@ const PARAMETERS = Type.Object({
   steps: Type.Array(flatStepSchema()),
 });
 
+/** Some providers make a model fill in every field of the flat object. A blank counts only where its kind needs it. */
+function withoutBlanks(written: { kind?: unknown }): object {
+  const { required = [] }: TObject = STEP_SCHEMAS[written.kind as StepKind];
+  const isBlank = (value: unknown) => value === "" || value === false || (Array.isArray(value) && !value.length);
+  return Object.fromEntries(
+    Object.entries(written).filter(([name, value]) => required.includes(name) || !isBlank(value)),
+  );
+}
+
 interface Inbox {
   isOpen(): boolean;
   accept(plan: Plan): void;
@@ -55,7 +65,7 @@ export function submitPlanTool({ dossier, draft, gate }: Briefing, veil: Veil, i
 
   /** The step with its real text, or why it cannot be read. */
   function read(written: object): Step | string {
-    const decoded = decodeStep(written);
+    const decoded = decodeStep(withoutBlanks(written));
     if (typeof decoded === "string") return decoded;
     const step = veil.restore(asWritten(decoded));
     const standIn = veil.standInLeftIn(step);
@@ -68,7 +78,8 @@ export function submitPlanTool({ dossier, draft, gate }: Briefing, veil: Veil, i
       step,
       switchesBuild: switchesBuild(step, dossier.game, dossier.setup),
     });
-    return action === "deny" ? [aboutStep(index, reason ?? `The rule ${rule} denies it.`)] : [];
+    const refusal = action === "deny" ? (reason ?? `The rule ${rule} denies it.`) : loginRefusal(step, gate);
+    return refusal ? [aboutStep(index, refusal)] : [];
   }
 
   function check(verdict: Plan["verdict"], summary: string, written: object[]): Plan | string[] {

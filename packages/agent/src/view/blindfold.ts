@@ -1,9 +1,12 @@
+import { realPathOrSame } from "@funfa/gate/real-path";
+import { namesSaves, savesIn } from "@funfa/plan/save-names";
+import type { Step } from "@funfa/plan/step";
 import { Effect, type Scope } from "effect";
 import type { Briefing } from "../agent.ts";
-import { reachesLogin } from "./logins.ts";
+import { holdsFile, isLogin, isOnlyTheGame } from "./private-files.ts";
 
 export const BLINDFOLDED =
-  "Files and output are withheld from here on, as a command ran beside a file that may hold a login.";
+  "Files and output are withheld from here on, as a step has handled a save or a file that may hold a login.";
 
 /** What the model may be shown of the machine. */
 export interface Sight {
@@ -11,23 +14,28 @@ export interface Sight {
   isBlindfolded(): boolean;
 }
 
+function handlesPrivate(step: Step, { dossier, gate }: Briefing): boolean {
+  // An edit can take away the very word by which a login is known.
+  if (step.kind === "edit") return holdsFile(gate, step.path, isLogin);
+  if (step.kind !== "apply_command") return false;
+  const { folder } = gate.territory;
+  return (
+    (folder !== null && !isOnlyTheGame(realPathOrSame(folder), dossier)) ||
+    namesSaves(step) ||
+    step.writes.some((given) => holdsFile(gate, given, (root, path) => savesIn(path) !== null || isLogin(root, path)))
+  );
+}
+
 /**
- * Tells whether a command has run within reach of a login. It may have printed it or copied it anywhere, in any
- * encoding, so from then on the model is shown no output and no file.
+ * Tells whether a step has handled a file that `bash` would not show. It may have printed it or copied it anywhere, in
+ * any encoding, so from then on the model is shown no output and no file.
  */
-export const watchCommands = Effect.fnUntraced(function* ({
-  dossier,
-  gate,
-  events,
-}: Briefing): Effect.fn.Return<() => boolean, never, Scope.Scope> {
+export const watchSteps = Effect.fnUntraced(function* (
+  briefing: Briefing,
+): Effect.fn.Return<() => boolean, never, Scope.Scope> {
   let blindfolded = false;
-  const stop = events.follow((event) => {
-    if (event.type !== "step_started" || event.step.kind !== "apply_command") return;
-    try {
-      blindfolded ||= reachesLogin(event.step, dossier, gate);
-    } catch {
-      blindfolded = true;
-    }
+  const stop = briefing.events.follow((event) => {
+    if (event.type === "step_started") blindfolded ||= handlesPrivate(event.step, briefing);
   });
   yield* Effect.addFinalizer(() => Effect.sync(stop));
   return () => blindfolded;

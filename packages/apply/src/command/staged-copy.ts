@@ -14,6 +14,7 @@ import { isSpecial } from "../disk/entry.ts";
 import { bytesOf, type Listing, listTree } from "../disk/listing.ts";
 import type { Changes } from "../executor.ts";
 import { STORE_PREFIX } from "../journal/layout.ts";
+import { locksIn } from "./locks.ts";
 
 export const MOST_STAGED_BYTES = 2 * GB;
 export const MOST_STAGED_FILES = 20_000;
@@ -57,7 +58,12 @@ function rootsOf(step: StepOf<"apply_command">, { gate }: Workshop): Root[] {
   return roots;
 }
 
-const stage = Effect.fnUntraced(function* (root: Root, prefix: string | null, words: string, changes: Changes) {
+const stage = Effect.fnUntraced(function* (
+  root: Root,
+  prefix: string | null,
+  step: StepOf<"apply_command">,
+  changes: Changes,
+) {
   const absolute = (path: string): string => join(root.real, path);
   const holdsPrefix = prefix !== null && isWithin(prefix, root.real);
   const inPrefix = (path: string): boolean => holdsPrefix && isWithin(absolute(path), prefix);
@@ -66,6 +72,7 @@ const stage = Effect.fnUntraced(function* (root: Root, prefix: string | null, wo
   const secret = root.writes.find((write) => isHidden(relative(root.real, write)));
   if (secret) throw new FunfaError("refused", `${secret} may hold a login, so no command may see or change it.`);
   const isWritable = (path: string): boolean => root.writes.some((write) => isWithin(absolute(path), write));
+  const words = step.argv.join("\0");
   const isNamed = (path: string): boolean => words.includes(basename(path));
   const isGame = root.inside === "/game";
 
@@ -110,7 +117,13 @@ const stage = Effect.fnUntraced(function* (root: Root, prefix: string | null, wo
       mounts.push({ from: absolute(path), to: join(root.inside, path) });
     } else if (!holdsPrefix) symlinkSync(join(WHOLE_GAME, path), place);
   }
-  if (neighbours.length > MOST_MOUNTS && !holdsPrefix) mounts.push({ from: root.real, to: WHOLE_GAME });
+  const locks = isGame ? locksIn(root.real, step, inPrefix, `${staged}.locks`) : [];
+  const isMounted = ({ to }: Mount): boolean => mounts.slice(1).some(({ from }) => isWithin(absolute(to), from));
+  const under = (inside: string) => (lock: Mount) => ({ ...lock, to: join(inside, lock.to) });
+  mounts.push(...locks.filter(isMounted).map(under(root.inside)));
+  if (neighbours.length > MOST_MOUNTS && !holdsPrefix) {
+    mounts.push({ from: root.real, to: WHOLE_GAME }, ...locks.map(under(WHOLE_GAME)));
+  }
   yield* copyListed(root.real, copied, staged);
   const copy: StagedCopy = { ...root, staged, mounts, originals, initial: listTree(staged), isWritable, isHidden };
   return copy;
@@ -122,6 +135,5 @@ export function stageCopies(
   changes: Changes,
 ): Effect.Effect<StagedCopy[]> {
   const { prefix } = workshop.gate.territory;
-  const words = step.argv.join("\0");
-  return Effect.forEach(rootsOf(step, workshop), (root) => stage(root, prefix && realPath(prefix), words, changes));
+  return Effect.forEach(rootsOf(step, workshop), (root) => stage(root, prefix && realPath(prefix), step, changes));
 }

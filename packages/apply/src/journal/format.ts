@@ -63,6 +63,8 @@ export type Line =
   | { type: "run"; version: number; run: string; at: number; game: Game; plan: Plan }
   | { type: "begin"; index: number; step: Step; by?: string }
   | { type: "end"; at: number; outcome: StepOutcome }
+  /** The last try at this step failed, and later steps made up for it. */
+  | { type: "repaired"; index: number }
   /** Written and synced before the change is made. */
   | { type: "change"; change: Change }
   /** `dropped`: never made. `superseded`: undo left it, because of what the player has done since. */

@@ -59,6 +59,11 @@ export function addLine(story: Story, line: Line): void {
       attempt().outcome = line.outcome;
       attempt().endedAt = line.at;
       return;
+    case "repaired": {
+      const failed = present(story.attempts.findLast(({ index }) => index === line.index));
+      failed.outcome = { ...present(failed.outcome), repaired: true };
+      return;
+    }
     case "change": {
       const recorded = { id: story.changes.length, change: line.change };
       story.changes.push(recorded);
