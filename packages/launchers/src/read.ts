@@ -71,7 +71,7 @@ function scan(places: Places, isDeck: () => boolean, warn: Context["warn"]) {
     const games = new Map<string, GameRef>();
     for (const source of sources) {
       for (const game of source.uninstalled(isWanted)) {
-        if (holdings().some((holding) => holding.games.has(game.id))) continue;
+        if (sources.length > 1 && holdersOf(game.id).length > 0) continue;
         games.set(game.id, game);
         knownTo.set(game.id, source);
       }

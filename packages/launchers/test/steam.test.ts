@@ -248,6 +248,12 @@ test.each(FILES.flatMap((file) => Object.keys(DAMAGE).map((damage) => [file, dam
   },
 );
 
+test("an appinfo.vdf that lacks only the end of its key table is named too", () => {
+  const steam = steamHome({ appinfoVersion: 29, games: [BROTHERHOOD] });
+  const path = rewrite(steam.files.appinfo, (text) => text.slice(0, -10));
+  expect(look(steam.places, id).launchers.warnings()).toEqual([`Could not read ${path}: it is cut short.`]);
+});
+
 test("a pipe or a folder in a manifest's place is not opened", () => {
   const steam = steamHome({ games: [BROTHERHOOD] });
   Bun.spawnSync(["mkfifo", join(steam.root, "steamapps/appmanifest_1.acf")]);

@@ -129,25 +129,26 @@ function fitWords(query: Query, title: readonly Word[]): { fit: number; spare: n
   return used.size > 0 ? { fit, spare: title.length - used.size } : null;
 }
 
+/** Any character that might turn into a plain letter: all beyond ASCII but ®, ™ and the scripts of East Asia. */
+const HIDES_LETTERS = /[^ -~®™\u3040-\u30ff\u3400-\ud7af]/;
+
 /** A bit for each of a to z that a text holds; all of them when accents could hide some. */
 function lettersIn(text: string): number {
+  if (HIDES_LETTERS.test(text)) return -1;
   let bits = 0;
   for (let at = 0; at < text.length; at++) {
     const code = text.charCodeAt(at) | 0x20;
-    if (code > 0x7f) return -1;
     if (code >= 0x61 && code <= 0x7a) bits |= 1 << (code - 0x61);
   }
   return bits;
 }
-
-const lettersInTitle = (title: string): number => lettersIn(title.includes("&") ? `${title}and` : title);
 
 /** Rules out most of a large library without splitting its titles: each typo explains only one foreign letter. */
 function quickTest({ words, typos }: Query): (title: string) => boolean {
   const needed = words.filter(({ text, number }) => number === null && !SMALL_WORDS.has(text) && /^[a-z]+$/.test(text));
   const typed = lettersIn(needed.map(whole).join(""));
   return (title) => {
-    let foreign = typed & ~lettersInTitle(title);
+    let foreign = typed & ~lettersIn(title.includes("&") ? `${title}and` : title);
     for (let left = typos; left > 0; left--) foreign &= foreign - 1;
     return foreign === 0;
   };
@@ -156,8 +157,10 @@ function quickTest({ words, typos }: Query): (title: string) => boolean {
 /** Tests thousands of titles for `sameTitle`, without splitting most of them. */
 export function isTitled(query: string): (title: string) => boolean {
   const key = titleKey(query);
-  const needed = lettersIn(key);
-  return (title) => (needed < 0 || (needed & ~lettersInTitle(title)) === 0) && titleKey(title) === key;
+  // Numerals, "&" and accents change as a title is split. A plain first letter does not.
+  const letter = /^[b-z]/.exec(key)?.[0];
+  const mayStart = new RegExp(letter ? `^[^a-z]*(?:the[^a-z]+)?${letter}` : "", "i");
+  return (title) => (mayStart.test(title) || HIDES_LETTERS.test(title)) && titleKey(title) === key;
 }
 
 interface Match<T> {

@@ -16,20 +16,32 @@ export interface Checkup {
   sources: SourceStatus[];
 }
 
-/** Each game leaves garbage, and left alone the collector lets a large library's pile up to twice what is in use. */
-const GAMES_PER_SWEEP = 250;
+const SWEPT_FROM_GAMES = 1000;
+const SWEEPS = 25;
+
+/** Left alone, the collector lets the garbage of a large library's games pile up to several times what is in use. */
+function sweeping<From, To>(games: From[], work: (batch: From[]) => To[]): To[] {
+  if (games.length < SWEPT_FROM_GAMES) return work(games);
+  const batch = Math.ceil(games.length / SWEEPS);
+  const done: To[] = [];
+  for (let at = 0; at < games.length; at += batch) {
+    Bun.gc(true);
+    done.push(...work(games.slice(at, at + batch)));
+  }
+  return done;
+}
 
 export const checkUp = Effect.fnUntraced(function* (session: Session): Effect.fn.Return<Checkup> {
   const { launchers, web, events } = session;
   events.emit({ type: "stage", text: "Checking this computer and its games" });
-  const installed = launchers.describe(launchers.installed());
+  const installed = sweeping(launchers.installed(), launchers.describe);
   const machine = machineFor(session, installed);
   const antiCheat = installed.length > 0 ? yield* web.antiCheat(installed) : null;
-  const games = installed.map((game, index) => {
-    if (index % GAMES_PER_SWEEP === GAMES_PER_SWEEP - 1) Bun.gc(true);
+  const check = (game: Game): Checkup["games"][number] => {
     const known = { game, setup: launchers.setup(game), machine, antiCheat: antiCheat?.byId.get(game.id) ?? null };
     return { ...game, findings: gameFindings(known) };
-  });
+  };
+  const games = sweeping(installed, (batch) => batch.map(check));
   const packagings = launchers.found.map(({ packaging }) => packaging);
   return {
     version: 1,

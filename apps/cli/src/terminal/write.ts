@@ -35,7 +35,27 @@ export function write(stream: Stream, text: string): void {
 // JSON leaves C1 controls and bidi marks as they are, and the document may well land on a terminal.
 const UNSAFE_IN_JSON = /[\u007f-\u009f\u061c\u200b-\u200f\u2028-\u202e\u2060-\u2069]/g;
 
+const ITEMS_PER_WRITE = 100;
+
+/** What `JSON.stringify` gives with an indent of 2, in pieces: thousands of games at once would take too much memory. */
+function* jsonPieces(document: object): Generator<string> {
+  const member = (key: string, value: unknown): string => JSON.stringify({ [key]: value }, null, 2).slice(1, -2);
+  let before = "{";
+  for (const [key, value] of Object.entries(document).filter(([, each]) => each !== undefined)) {
+    if (!Array.isArray(value) || value.length <= ITEMS_PER_WRITE) yield before + member(key, value);
+    else {
+      for (let at = 0; at < value.length; at += ITEMS_PER_WRITE) {
+        const text = member(key, value.slice(at, at + ITEMS_PER_WRITE)).slice(0, -"\n  ]".length);
+        yield at === 0 ? before + text : `,${text.slice(text.indexOf("[\n") + 1)}`;
+      }
+      yield "\n  ]";
+    }
+    before = ",";
+  }
+  yield "\n}\n";
+}
+
 export function printJson(document: unknown): void {
   const escaped = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  write("stdout", `${JSON.stringify(document, null, 2).replace(UNSAFE_IN_JSON, escaped)}\n`);
+  for (const piece of jsonPieces(document as object)) write("stdout", piece.replace(UNSAFE_IN_JSON, escaped));
 }

@@ -57,6 +57,32 @@ function conditionEnd(text: ByteString, at: number): number {
   return text.indexOf("]", at) + 1 || fail(text, at, "it is cut short in a condition");
 }
 
+/** A key with its value, or with the brace that opens its block. */
+function entryAt(text: ByteString, start: number): Entry {
+  const keyEnd = tokenEnd(text, start);
+  let valueStart = skipBlanks(text, keyEnd);
+  valueStart = skipBlanks(text, conditionEnd(text, valueStart) || valueStart);
+  const opens = text.charCodeAt(valueStart) === OPEN;
+  const valueEnd = opens ? valueStart + 1 : tokenEnd(text, valueStart);
+  const spelling = tokenText(text, start, keyEnd);
+  const value = opens ? [] : tokenText(text, valueStart, valueEnd);
+  return { key: spelling.toLowerCase(), spelling, value, start, valueStart, valueEnd, end: valueEnd };
+}
+
+/** How Steam writes an entry that needs no decoding. One match is faster than reading it token by token. */
+const USUAL_ENTRY = /"([ !#-[\]-~]*)"(?:\t\t"([ !#-[\]-~]*)"|\n\t*\{)/y;
+
+function usualEntryAt(text: ByteString, start: number): Entry | null {
+  USUAL_ENTRY.lastIndex = start;
+  const match = USUAL_ENTRY.exec(text);
+  if (!match) return null;
+  const spelling = match[1] as string;
+  const value = match[2];
+  const end = USUAL_ENTRY.lastIndex;
+  const valueStart = end - (value === undefined ? 1 : value.length + 2);
+  return { key: spelling.toLowerCase(), spelling, value: value ?? [], start, valueStart, valueEnd: end, end };
+}
+
 /** Throws a SyntaxError that names the line. With `lastKeys`, it reads no further than the last of those keys. */
 export function parseText(text: ByteString, lastKeys: readonly string[] = []): Entry {
   const start = text.startsWith(BOM) ? BOM.length : 0;
@@ -80,21 +106,13 @@ export function parseText(text: ByteString, lastKeys: readonly string[] = []): E
       entry.valueEnd = at + 1;
       children = (open[open.length - 1] as Entry).value as Entry[];
     } else {
-      const keyEnd = tokenEnd(text, at);
-      let valueStart = skipBlanks(text, keyEnd);
-      valueStart = skipBlanks(text, conditionEnd(text, valueStart) || valueStart);
-      const opens = text.charCodeAt(valueStart) === OPEN;
-      const valueEnd = opens ? valueStart + 1 : tokenEnd(text, valueStart);
-      const spelling = tokenText(text, at, keyEnd);
-      const key = spelling.toLowerCase();
-      const value = opens ? [] : tokenText(text, valueStart, valueEnd);
-      entry = { key, spelling, value, start: at, valueStart, valueEnd, end: valueEnd };
+      entry = usualEntryAt(text, at) ?? entryAt(text, at);
       children.push(entry);
       checkLimits(open.length, ++count);
-      if (opens) {
+      if (typeof entry.value === "object") {
         open.push(entry);
-        children = value as Entry[];
-      } else if (awaited > 0 && open.length === 2 && lastKeys.includes(key) && --awaited === 0) return root;
+        children = entry.value;
+      } else if (awaited > 0 && open.length === 2 && lastKeys.includes(entry.key) && --awaited === 0) return root;
     }
     at = skipBlanks(text, entry.valueEnd);
     entry.end = conditionEnd(text, at) || entry.valueEnd;

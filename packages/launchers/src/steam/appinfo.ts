@@ -58,6 +58,7 @@ function readerOf(descriptor: () => number, size: number, damaged: (cause: unkno
   const recordsEnd = version >= 29 ? Number(bytesAt(8, 8).readBigUInt64LE()) : size;
   const table = version >= 29 ? bytesAt(recordsEnd + 4, size - recordsEnd - 4) : undefined;
   const keys = table?.toString().split("\0");
+  if (keys && keys.length <= bytesAt(recordsEnd, 4).readUInt32LE()) throw new SyntaxError("it is cut short");
   const headerBytes = version >= 28 ? 68 : 48;
   const starts = new Map<number, number>();
   let next = version >= 29 ? 16 : 8;

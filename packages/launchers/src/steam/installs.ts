@@ -14,8 +14,8 @@ export interface Library {
   steamapps: string | null;
   /** Why it cannot be read; null when it can, or its drive is not mounted. */
   obstacle: string | null;
-  /** The apps that Steam last saw in it. */
-  apps(): string[];
+  /** The apps that Steam last saw in it, when it cannot be looked into. */
+  unseenApps: string[];
 }
 
 export interface SteamInstall {
@@ -40,7 +40,8 @@ function libraryAt(path: string, listed: Entry | undefined, warn: Warn): Library
   const obstacle = obstacleAt(folder);
   const steamapps = obstacle ? null : realFolder(folder);
   if (!steamapps) warn(obstacle ?? `Steam's library at ${path} cannot be reached. Is its drive or SD card plugged in?`);
-  return { path, steamapps, obstacle, apps: () => childrenOf(find(listed, "apps")).map(({ key }) => key) };
+  const unseenApps = steamapps ? [] : childrenOf(find(listed, "apps")).map(({ key }) => key);
+  return { path, steamapps, obstacle, unseenApps };
 }
 
 function librariesOf(root: string, packaging: Packaging, places: Places, warn: Warn): Library[] {

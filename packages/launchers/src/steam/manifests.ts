@@ -70,7 +70,7 @@ export function readManifests(libraries: readonly Library[], warn: Warn): Map<st
     }
   }
   for (const library of libraries) {
-    for (const id of library.steamapps ? [] : library.apps()) {
+    for (const id of library.unseenApps) {
       if (/^\d+$/.test(id) && !manifests.has(id))
         manifests.set(id, { id, name: "", installDir: "", flags: 0, library });
     }

@@ -4,7 +4,7 @@ import type { Game, GameRef, LogPlace } from "@funfa/plan/game";
 import { once } from "@funfa/plan/once";
 import { isWithin } from "@funfa/plan/places";
 import { listFolder, openFolder, readFile, realProgram } from "../files.ts";
-import { find, merged, textAt } from "../keyvalues/entry.ts";
+import { find, textAt } from "../keyvalues/entry.ts";
 import { readKeyValues } from "../keyvalues/file.ts";
 import { folderSetIn } from "../option-paths.ts";
 import type { Context, Source } from "../source.ts";
@@ -13,11 +13,12 @@ import { readAccounts } from "./accounts.ts";
 import { openAppInfo } from "./appinfo.ts";
 import { inSteamByHand } from "./by-hand.ts";
 import type { SteamInstall } from "./installs.ts";
+import { localConfigIn } from "./local-config.ts";
 import { FLAGS, type Manifest, readManifests } from "./manifests.ts";
 import { isSteamOf } from "./process.ts";
 import { parseShortcuts, type Shortcut, shortcutGameId } from "./shortcuts.ts";
 import { buildsOf, deckRuntimeOf, detailsOf, installDirOf, nameOf, typeOf } from "./store-facts.ts";
-import { APP_SETTINGS, configFile, forcedBy, inputModeIn, storedSetting, TOOL_MAPPING } from "./stored.ts";
+import { configFile, forcedBy, inputModeIn, storedSetting, TOOL_MAPPING } from "./stored.ts";
 import { isValveTool, readRuntimes, readSteamPlay, readTools } from "./tools.ts";
 
 /** Asking the cache about every app would be slow, so only these names have their type looked up. */
@@ -35,9 +36,7 @@ export function steamSource(install: SteamInstall, all: readonly SteamInstall[],
     return config ? read(inAnyCase(config, name)) : undefined;
   };
   const config = once(() => readKeyValues(configFile(root), warn));
-  const localConfig = once(() => accountFile("localconfig.vdf", (path) => readKeyValues(path, warn)));
-  const appBlocks = once(() => merged(localConfig(), ...APP_SETTINGS));
-  const appSetting = (id: string, key: string): string => textAt(appBlocks(), id, key) ?? "";
+  const localConfig = once(() => localConfigIn(accountFile("localconfig.vdf", (path) => readKeyValues(path, warn))));
   const shortcuts = once(() => {
     const list = accountFile("shortcuts.vdf", (path) => readFile(path, parseShortcuts, warn)) ?? [];
     return new Map(list.toReversed().map((shortcut) => [shortcut.id, shortcut]));
@@ -95,7 +94,7 @@ export function steamSource(install: SteamInstall, all: readonly SteamInstall[],
       name,
       launcher: "steam",
       installed: true,
-      lastPlayed: Number(appSetting(id, "LastPlayed")) * 1000 || null,
+      lastPlayed: (localConfig().lastPlayed.get(id) ?? 0) * 1000 || null,
     };
   }
 
@@ -124,7 +123,8 @@ export function steamSource(install: SteamInstall, all: readonly SteamInstall[],
     return games;
   }
 
-  const optionsOf = (id: string): string => shortcuts().get(id)?.launchOptions ?? appSetting(id, "LaunchOptions");
+  const optionsOf = (id: string): string =>
+    shortcuts().get(id)?.launchOptions ?? localConfig().launchOptions.get(id) ?? "";
 
   function prefixesOf(id: string): string[] {
     const prefixIn = (data: string | null): string[] => {
@@ -223,17 +223,20 @@ export function steamSource(install: SteamInstall, all: readonly SteamInstall[],
       tools: toolbox().tools,
       toolsFolder: install.toolFolders[0] as string,
       runtimes: runtimes(),
-      steamInput: inputModeIn(localConfig(), game.id),
+      steamInput: inputModeIn(localConfig().input, game.id),
       logs: logsOf(game, logId),
     };
   }
 
   /** A prefix is shared through a link in `compatdata`, or by naming it in the launch options. */
   function chosenPrefixes(): ReturnType<Source["chosenPrefixes"]> {
-    const data = prefixFolders().flatMap((folder) => listFolder(folder));
-    const linked = new Set(data.filter((entry) => entry.isSymbolicLink()).map(({ name }) => name));
-    return installed()
-      .filter(({ id }) => linked.has(id) || optionsOf(id).includes("STEAM_COMPAT_DATA_PATH"))
+    const chosen = new Set<string>();
+    for (const folder of prefixFolders())
+      for (const entry of listFolder(folder)) if (entry.isSymbolicLink()) chosen.add(entry.name);
+    for (const id of [...localConfig().launchOptions.keys(), ...shortcuts().keys()])
+      if (optionsOf(id).includes("STEAM_COMPAT_DATA_PATH")) chosen.add(id);
+    return (chosen.size > 0 ? installed() : [])
+      .filter(({ id }) => chosen.has(id))
       .flatMap((game) =>
         prefixesOf(game.id)
           .slice(0, 1)

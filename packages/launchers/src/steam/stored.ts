@@ -1,7 +1,7 @@
 import { inAnyCase } from "@funfa/files/paths";
 import type { Game, SettingName, SteamInputMode } from "@funfa/plan/game";
 import { binaryText } from "../keyvalues/binary.ts";
-import { type Entry, find, findAll, isBlock, textAt } from "../keyvalues/entry.ts";
+import { type Entry, find, findAll, isBlock, merged, textAt } from "../keyvalues/entry.ts";
 import { type ByteString, parseText } from "../keyvalues/text.ts";
 import { removeEntry, restore, type Snapshot, setValue, snapshot } from "../keyvalues/text-edit.ts";
 import type { StoredSetting } from "../source.ts";
@@ -10,6 +10,7 @@ import { parseShortcuts, type Shortcut } from "./shortcuts.ts";
 const STEAM = ["Software", "Valve", "Steam"];
 export const TOOL_MAPPING = ["InstallConfigStore", ...STEAM, "CompatToolMapping"];
 export const APP_SETTINGS = ["UserLocalConfigStore", ...STEAM, "apps"];
+export const INPUT_SETTINGS = ["UserLocalConfigStore", "apps"];
 export const INPUT_MODES: readonly SteamInputMode[] = ["off", "default", "on"];
 
 /** Steam ranks its own picks lower. */
@@ -22,15 +23,11 @@ export const forcedBy = (mapping: Entry | undefined): string =>
   Number(textAt(mapping, "priority") ?? PLAYER_PRIORITY) >= PLAYER_PRIORITY ? (textAt(mapping, "name") ?? "") : "";
 
 /** This block, unlike the rest, writes a shortcut's id as a signed number. */
-const inputPath = (id: string): string[] => [
-  "UserLocalConfigStore",
-  "apps",
-  String(Number(id) | 0),
-  "UseSteamControllerConfig",
-];
+const inputKeys = (id: string): string[] => [String(Number(id) | 0), "UseSteamControllerConfig"];
 
-export const inputModeIn = (localConfig: Entry | undefined, id: string): SteamInputMode =>
-  INPUT_MODES[Number(textAt(localConfig, ...inputPath(id)))] ?? "default";
+/** `input` is the block at `INPUT_SETTINGS`. */
+export const inputModeIn = (input: Entry | undefined, id: string): SteamInputMode =>
+  INPUT_MODES[Number(textAt(input, ...inputKeys(id)))] ?? "default";
 
 function required(bytes: Buffer | null): Buffer {
   if (!bytes) throw new Error("it does not exist; start Steam and sign in once");
@@ -116,11 +113,11 @@ export function storedSetting(
   if (!account) return null;
   const localConfig = inAnyCase(account, "localconfig.vdf");
   if (name === "steamInput") {
-    const keys = inputPath(game.id);
+    const keys = [...INPUT_SETTINGS, ...inputKeys(game.id)];
     const set = (text: ByteString, mode: string): ByteString =>
       setValue(text, keys, `${INPUT_MODES.indexOf(mode as SteamInputMode)}`);
     return {
-      ...textSetting(localConfig, keys, (config) => inputModeIn(config, game.id), set),
+      ...textSetting(localConfig, keys, (config) => inputModeIn(merged(config, ...INPUT_SETTINGS), game.id), set),
       normalise: (mode) => mode || "default",
     };
   }

@@ -1,6 +1,6 @@
 import { realpathSync } from "node:fs";
 import { join } from "node:path";
-import { statOf } from "@funfa/files/paths";
+import { obstacleAt, statOf } from "@funfa/files/paths";
 import { readStart } from "@funfa/files/read";
 import { explain, FunfaError } from "@funfa/plan/error";
 import type { Machine } from "@funfa/plan/machine";
@@ -44,6 +44,11 @@ export function chooseHardware(places: Places): Hardware {
 
   const path = expandHome(faked, places.home);
   const stats = statOf(path);
+  const obstacle = obstacleAt(path);
+  if (obstacle)
+    throw new FunfaError("config", `${obstacle} FUNFA_FAKE_HARDWARE names it.`, {
+      next: "Check who owns it and its folder.",
+    });
   if (stats?.isDirectory()) {
     if (!STAND_IN_FOLDERS.some((name) => statOf(join(path, name)))) {
       refuse(faked, `a folder that holds none of ${STAND_IN_FOLDERS.join(", ")}`);
