@@ -36,8 +36,14 @@ export function draftPlan(dossier: Dossier): Plan {
   // A guess is only worth telling with its fix.
   const told = [...new Set([...proposed, ...causes.filter((cause) => cause.certainty !== "low")])];
   const ofCauses = [...told.filter(isProblem), ...told.filter((cause) => !isProblem(cause))].map(toFinding);
-  const [lead] = ofCauses;
-  if (lead && steps.length > 0) lead.evidence = [...new Set([...lead.evidence, ...facts.report])];
+  const [lead, ...others] = ofCauses;
+  if (lead && steps.length > 0) {
+    // The player's report is quoted once, unless a finding has nothing else to show.
+    lead.evidence = [...new Set([...lead.evidence, ...facts.report])];
+    for (const other of others.filter(({ evidence }) => evidence.length > 1)) {
+      other.evidence = other.evidence.filter((line) => !facts.report.includes(line));
+    }
+  }
   const findings = [
     ...ofCauses,
     ...historyFindings(facts, failedFix(facts, causes), repeats),

@@ -10,8 +10,14 @@ import { lastChange } from "./history.ts";
 import { plainWords } from "./problem.ts";
 import { linesWith } from "./rule.ts";
 
-/** Wine's lines for an exception that nothing caught. Handled ones are routine, and fill most of a log. */
-export const CRASH_SIGNS = ["wine: Unhandled ", "Unhandled exception: ", "Unhandled exception code "];
+/** An exception that nothing caught, in Wine, a C++ library or Proton's script. Handled ones fill most of a log. */
+export const CRASH_SIGNS = [
+  "wine: Unhandled ",
+  "Unhandled exception: ",
+  "Unhandled exception code ",
+  "terminate called after throwing",
+  '/proton", line ',
+];
 
 /** Marks the player's report among a finding's evidence. A later run reads it back, to know what a fix was for. */
 export const SAID = "You said: ";

@@ -51,11 +51,12 @@ const CRASH = anyOf(
 );
 const SLOW = anyOf(
   "slow|stutter|lag(?:s|gy|ging)?\\b|\\d{0,3}fps\\b|frame ?(?:rate|drop|time)|performance|choppy|sluggish|hitch",
+  `${NOT} (?:\\S{1,12} ){0,2}smooth|takes (?:forever|ages)`,
   "battery|slide ?show|runs? (?:\\S{1,12} )?(?:badly|poorly|terribly)|(?:integrated|wrong) (?:gpu|graphics)|igpu",
 );
 const START = anyOf(
   `${NOT} (?:even )?(?:start|launch|open|run|boot|load|work|play)`,
-  "stops\\b|gets? past|nothing happens|no window|stuck (?:on|at|in)|(?:black|white|blank) (?:screen|window)|back to .?play",
+  "stops\\b|(?:no games?|nothing) (?:will )?(?:start|launch|run)|gets? past|nothing happens|no window|stuck (?:on|at|in)|(?:black|white|blank) (?:screen|window)|back to .?play",
   "(?:on|at|upon|during|after) (?:start|launch|boot)|immediately|instantly|right away|straight away",
 );
 /** An error message: a failure, though it does not say when. */
@@ -65,6 +66,10 @@ const ERROR = anyOf(
 const FINE =
   /^(?:nothing(?: is wrong)?|none|no problems?|(?:it )?(?:works|runs|is working)(?: (?:fine|well|now)){0,2}|fine|ok)?[.!]?$/;
 
+const DENIED = /\b(?:no|not|never|without|doesnt|no longer|no more) (?:crash|freez|stutter|lag)\w{0,4}/g;
+/** The fault is in writing a save, so no other copy of one would help. */
+const CANNOT_SAVE = anyOf(`${NOT} (?:be )?sav(?:e|ing)\\b`);
+
 /** Lower case, without apostrophes and with single spaces: the form in which rules match a player's words. */
 export const plainWords = (text: string): string =>
   text.toLowerCase().replace(/['’`]/g, "").replace(/\s+/g, " ").trim();
@@ -72,13 +77,15 @@ export const plainWords = (text: string): string =>
 /** A text that says that all is well has no kinds. */
 export function problemFrom(text: string): Problem {
   const words = plainWords(text);
-  if (FINE.test(words)) return { text, kinds: [] };
-  const kinds = new Set(words.split(/[,;.]| and | but /).flatMap(kindsOfClause));
+  const clauses = words.replace(DENIED, "").split(/[,;.]| and | but /);
+  if (clauses.every((clause) => FINE.test(clause.trim()))) return { text, kinds: [] };
+  const kinds = new Set(clauses.flatMap(kindsOfClause));
   if (kinds.size === 0) kinds.add(ERROR.test(words) ? "start" : "other");
   return { text, kinds: PROBLEM_MENU.map(({ kind }) => kind).filter((kind) => kinds.has(kind)) };
 }
 
 function kindsOfClause(clause: string): ProblemKind[] {
+  if (CANNOT_SAVE.test(clause)) return ["other"];
   const parts = PARTS.filter(([, pattern]) => pattern.test(clause)).map(([kind]) => kind);
   const crash = CRASH.test(clause);
   const slow = SLOW.test(clause) && !parts.includes("sound");

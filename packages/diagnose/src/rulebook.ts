@@ -4,7 +4,7 @@ import { furtherReading, protonfix, reportAdvice } from "./rules/community.ts";
 import { controller } from "./rules/controller.ts";
 import { dotnetFramework, modernDotnet, xna } from "./rules/dotnet.ts";
 import { deviceFilter, deviceLost, kernelDriver, staleRenderer, wrongGpu } from "./rules/gpu-choice.ts";
-import { brokenPrefix, gameFiles, nativeBuild, protonGone, steamRuntime, unmounted } from "./rules/installation.ts";
+import { gameFiles, nativeBuild, unmounted, unreadable } from "./rules/installation.ts";
 import { brokenOptions, idleOptions, wrapperFails } from "./rules/launch-options.ts";
 import { cpuCores, openFiles, userNamespaces } from "./rules/limits.ts";
 import { addressSpace, mapCount, videoMemory } from "./rules/memory.ts";
@@ -12,14 +12,16 @@ import { launcherSkip, modOverride, noMods, outdatedMod, scriptExtender } from "
 import { loggingLeftOn, noEvidence, unknownCause } from "./rules/no-cause.ts";
 import { handheldCard, slow } from "./rules/performance.ts";
 import { hdr, hiddenSettings } from "./rules/picture.ts";
+import { brokenPrefix } from "./rules/prefix.ts";
+import { protonDamaged, protonGone, steamRuntime } from "./rules/proton.ts";
 import { eaApp, rockstarLauncher, ubisoftConnect } from "./rules/publishers.ts";
 import { savesElsewhere } from "./rules/saves.ts";
 import { d3dxStub, shaderCompiler } from "./rules/shaders.ts";
-import { sound } from "./rules/sound.ts";
+import { oldSound, sound } from "./rules/sound.ts";
 import { diskFull, filesystem, noexec, prefixOwner } from "./rules/storage.ts";
 import { videoCodec } from "./rules/video.ts";
 import { vulkan32Bit, vulkanDriverList, vulkanMissing, vulkanTooOld } from "./rules/vulkan.ts";
-import { directX, oldSound, openAl, otherLibrary, physX, visualC } from "./rules/windows-libraries.ts";
+import { directX, openAl, otherLibrary, physX, visualC } from "./rules/windows-libraries.ts";
 import { windowsVersion } from "./rules/windows-version.ts";
 
 /** Between causes that are equally certain, the earlier wins. So they stand in the order in which a launch meets them. */
@@ -27,6 +29,7 @@ export const RULES: readonly Rule[] = [
   // Before the game's program runs.
   antiCheatDenied,
   unmounted,
+  unreadable,
   protonGone,
   brokenOptions,
   wrapperFails,
@@ -36,6 +39,7 @@ export const RULES: readonly Rule[] = [
   prefixOwner,
   filesystem,
   steamRuntime,
+  protonDamaged,
   gameFiles,
   brokenPrefix,
   // While it loads.

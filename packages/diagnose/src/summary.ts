@@ -102,7 +102,9 @@ function withoutTrouble(facts: Facts): Conclusion {
 function withFix({ cause, steps }: RankedFix): Conclusion {
   const what = steps.map(({ title }) => title.charAt(0).toLowerCase() + title.slice(1)).join(", then ");
   if (cause.id === "logging-on") {
-    return { verdict: "works", summary: `The last launch shows no sign of trouble. To tidy up: ${what}.` };
+    // A log can look healthy while the game is not.
+    const summary = `The last launch shows no sign of trouble. If the game works: ${what}. If not, say what you see with --problem.`;
+    return { verdict: "works", summary };
   }
   if (!isProblem(cause)) return { verdict: "unknown", summary: `The cause is not clear yet. Next: ${what}.` };
   const sure = cause.certainty === "high" && steps[0]?.confidence === "high";
@@ -114,7 +116,7 @@ export function conclude(facts: Facts, causes: readonly Cause[], [first]: readon
   const ends = causes[0]?.ends;
   if (ends === "blocked")
     return { verdict: ends, summary: "Its anti-cheat blocks Linux, so no change on this computer can help." };
-  if (ends) return { verdict: ends, summary: "funfa cannot look at the game until its drive is there." };
+  if (ends) return { verdict: ends, summary: "funfa cannot look at the game until it can read its files." };
   if (first) return withFix(first);
   const untroubled = withoutTrouble(facts);
   const problem = causes.find((cause) => isProblem(cause) && cause.id !== "anticheat-denied");

@@ -41,7 +41,7 @@ export const controller = rule({
     ];
     const general: Diagnosis = {
       certainty: "medium",
-      message: "The game and Steam Input may disagree about who handles the controller.",
+      message: "The controller may get lost on its way through Steam Input and Proton.",
       evidence,
       fixes: [offByPlayer ? [on] : [off], older && [older, off], [on]],
     };

@@ -1,5 +1,13 @@
+import { setVariable } from "@funfa/plan/launch-options/edit";
 import { failure } from "../facts.ts";
-import { installVerbs, leaveOldProton, RESET_PREFIX, setVariables, verifyGame } from "../remedies/steps.ts";
+import {
+  guessOptions,
+  installVerbs,
+  leaveOldProton,
+  RESET_PREFIX,
+  setVariables,
+  verifyGame,
+} from "../remedies/steps.ts";
 import { rule } from "../rule.ts";
 
 const NEWER_MONO = "Newer Protons run more .NET games unaided.";
@@ -14,8 +22,9 @@ export const xna = rule({
     const lines = seen.xna.filter((line) =>
       /(?:not|n't) (?:be )?(?:load|found|resolve)|Missing\w{1,9}Exception/i.test(line),
     );
+    if (/\bxna\b/.test(facts.words) && facts.failing) lines.push(...facts.report);
     if (lines.length === 0) return null;
-    const version = lines.some((line) => line.includes("Version=3.")) ? "31" : "40";
+    const version = lines.some((line) => /Version=3\.|\b3\.1\b/.test(line)) ? "31" : "40";
     return {
       certainty: "high",
       message: "The game is built on Microsoft's XNA, which is missing.",
@@ -32,6 +41,7 @@ export const xna = rule({
       log: ["System.MissingMethodException: Method not found: Microsoft.Xna.Framework.Game.get_Content()"],
       fix: /xna40$/,
     },
+    { problem: "it says that XNA Framework 3.1 is not installed", fix: /^winetricks xna31$/ },
     { log: ["  at Microsoft.Xna.Framework.Game.Run ()"], fix: null, silent: true },
   ],
 });
@@ -46,23 +56,35 @@ export const modernDotnet = rule({
   explains: ["dotnet-framework"],
   check(facts, { host, versions }) {
     const lines = host.filter((line) => /fail|not (?:be )?found|error|must install|applaunch/i.test(line));
-    if (lines.length === 0) return null;
+    const inherited = facts.variable("DOTNET_ROOT");
+    const [title, why] = [
+      "Hide DOTNET_ROOT from the game",
+      "It points at the Linux edition of .NET, which a Windows program cannot use.",
+    ];
+    if (lines.length === 0) {
+      if (!inherited?.startsWith("/") || !facts.failing) return null;
+      return {
+        certainty: facts.folder?.programs.some(({ dotnet }) => dotnet) ? "medium" : "low",
+        message: "A setting of your system misleads games and launchers that are written for .NET.",
+        evidence: [`DOTNET_ROOT=${inherited}`, ...failure(facts)],
+        fixes: [[guessOptions(facts, setVariable(facts.options, "DOTNET_ROOT", ""), title, why)]],
+      };
+    }
     const asked = /(?:\.NET (?:Desktop )?(?:Runtime )?|version[=: ]{1,2}'?)(\d{1,2})\.\d/i.exec(
       [...versions, ...lines].join("\n"),
     );
     const installed = facts.prefix?.verbs.find((verb) => /^dotnet(?:desktop)?(?:[6-9]|10)$/.test(verb));
     const major = Number(asked?.[1] ?? 8);
     const verb = major < 5 ? "dotnetcoredesktop3" : `dotnetdesktop${Math.min(Math.max(major, 6), 10)}`;
-    const inherited = facts.variable("DOTNET_ROOT");
     const misled = inherited?.startsWith("/") || lines.some((line) => /Z:\\+(?:usr|opt|nix|snap)\\/.test(line));
-    const why = "It points at the Linux edition of .NET, which a Windows program cannot use.";
-    const blank = misled ? setVariables(facts, { DOTNET_ROOT: "" }, "Hide DOTNET_ROOT from the game", why) : null;
+    const blank = misled ? setVariables(facts, { DOTNET_ROOT: "" }, title, why) : null;
     const install = !asked && installed ? null : installVerbs(facts, [verb], `Microsoft's .NET ${major} runtime`);
     return {
       certainty: "high",
       message: "The game, or one of its mods, cannot find Microsoft's .NET runtime.",
       evidence: [...lines, ...(blank && inherited ? [`DOTNET_ROOT=${inherited}`] : [])],
-      fixes: [[install, blank]],
+      // With no version asked for, the runtime may well be there, installed by the game itself.
+      fixes: [asked ? null : [blank], [install, blank]],
     };
   },
   examples: [
@@ -84,6 +106,12 @@ export const modernDotnet = rule({
         d.machine.environment.push({ name: "DOTNET_ROOT", value: "/usr/share/dotnet", namesMissingFile: false });
       },
       fix: /^set_launch_options DOTNET_ROOT=("")? %command%$/,
+    },
+    {
+      problem: "the launcher crashes",
+      arrange: (d) =>
+        d.machine.environment.push({ name: "DOTNET_ROOT", value: "/opt/dotnet", namesMissingFile: false }),
+      fix: /^set_launch_options DOTNET_ROOT=("")? PROTON_LOG=1 %command%$/,
     },
     {
       log: ['trace:loaddll:build_module Loaded L"Z:\\\\game\\\\hostfxr.dll" at 7980: native'],
@@ -119,6 +147,10 @@ export const dotnetFramework = rule({
         fixes: [newer, RESET_PREFIX, microsofts],
       };
     }
+    if (/\.net (?:framework|[234]\.)/.test(facts.words) && facts.failing && fatal.length === 0) {
+      const message = "The game asks for Microsoft's own .NET Framework, and does not accept Proton's stand-in for it.";
+      return { certainty: "medium", message, evidence: facts.report, fixes: [newer, microsofts] };
+    }
     const ofFramework = assembly.filter((line) =>
       /assembly '?(?:System|Presentation|WindowsBase|Microsoft\.)/.test(line),
     );
@@ -141,6 +173,7 @@ export const dotnetFramework = rule({
     },
     { log: ["[ERROR] FATAL UNHANDLED EXCEPTION: System.NotImplementedException"], fix: /^winetricks dotnet48$/ },
     { log: ["Unhandled Exception:", "System.TypeLoadException: Could not resolve type"], fix: /^winetricks dotnet48$/ },
+    { problem: "says that .NET Framework 4.5 is required", fix: /^winetricks dotnet48$/ },
     { log: ["Could not load file or assembly 'OptionalPlugin, Version=1.0.0.0'"], fix: null, silent: true },
   ],
 });

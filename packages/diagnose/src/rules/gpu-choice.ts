@@ -94,15 +94,16 @@ export const staleRenderer = rule({
   ],
 });
 
-function wrongKernelDriver({ machine }: Host): Diagnosis[] {
+/** `refusals`: lines in which AMD's Vulkan driver turns the radeon kernel driver down. */
+function wrongKernelDriver({ machine }: Host, refusals: string[] = []): Diagnosis[] {
   const gpu = machine.gpus.find(({ vendor, driver }) => vendor === "nvidia" && driver === null) ?? mainGpu(machine);
   const evidence = [`${gpu?.name} has the kernel driver: ${gpu?.driver ?? "none"}.`];
-  if (gpu?.driver === "radeon") {
+  if (gpu?.driver === "radeon" || refusals.length > 0) {
     const words = "radeon.si_support=0 amdgpu.si_support=1 radeon.cik_support=0 amdgpu.cik_support=1";
     const why = "Cards from the HD 7700 on get Vulkan through it. Older ones have none.";
     const step = manual("Switch the card to the amdgpu driver", why, ...kernelArguments(machine, words));
     const message = "Your AMD card runs on the old radeon driver, which has no Vulkan.";
-    return [{ certainty: "high", message, evidence, fixes: [[step]] }];
+    return [{ certainty: "high", message, evidence: refusals.length > 0 ? refusals : evidence, fixes: [[step]] }];
   }
   if (!gpu || (gpu.driver !== "nouveau" && gpu.driver !== null)) return [];
   const packages = new Map([
@@ -130,16 +131,21 @@ function wrongKernelDriver({ machine }: Host): Diagnosis[] {
 export const kernelDriver = rule({
   id: "kernel-driver",
   explains: ["vulkan-missing", "vulkan-32bit", "wrong-gpu"],
-  survey: wrongKernelDriver,
-  check(facts) {
+  signs: { refusals: ["DRM version is 2."] },
+  survey: (host) => wrongKernelDriver(host),
+  check(facts, { refusals }) {
     const needsVulkan = dependsOnVulkan(facts);
     const troubled = facts.failing || facts.reported("slow", "picture");
-    return wrongKernelDriver(facts).map((found) =>
+    return wrongKernelDriver(facts, facts.machine.gpus.length > 1 ? [] : refusals).map((found) =>
       troubled || (needsVulkan && found.certainty === "high") ? found : { ...found, certainty: "hint" },
     );
   },
   examples: [
     { arrange: (d) => Object.assign(d.machine.gpus[0] ?? {}, { driver: "radeon" }), fix: /amdgpu.si_support=1/ },
+    {
+      log: ["amdgpu_device_initialize: DRM version is 2.50.0 but this driver is only compatible with 3.x.x."],
+      fix: /amdgpu.si_support=1/,
+    },
     {
       problem: "very slow",
       hardware: "nvidia",
@@ -154,16 +160,22 @@ const offload = (gpu: Gpu): Record<string, string> =>
     ? { __NV_PRIME_RENDER_OFFLOAD: "1", __VK_LAYER_NV_optimus: "NVIDIA_only", __GLX_VENDOR_LIBRARY_NAME: "nvidia" }
     : { DRI_PRIME: "1" };
 
+const NAMES_A_CARD =
+  /\b(?:[id]gpu|(?:integrated|onboard|built-in|dedicated|discrete|wrong|intel) (?:gpu|graphics|card|video|u?hd)|(?:not|isnt|doesnt|wont) (?:use|using|see|detect) (?:the |my )?(?:nvidia|amd|radeon|gpu))/;
+
 export const wrongGpu = rule({
   id: "wrong-gpu",
-  signs: { used: ["Device name:", "info:    Device : ", "    Renderer: ", "OpenGL renderer", "GL_RENDERER"] },
+  signs: { used: ["Device name:", "info:    Device : ", "Renderer: ", "OpenGL renderer", "GL_RENDERER"] },
   check(facts, { used }) {
     const { gpus } = facts.machine;
     const [strong, weak] = [mainGpu(facts.machine), gpus.find((gpu) => gpu.integrated)];
     if (!strong || !weak || strong === weak) return null;
-    const real = used.filter((line) => !isSoftware(line));
+    const real = used.filter(
+      (line) => /intel|amd|radeon|nvidia|geforce|quadro|[gr]tx/i.test(line) && !isSoftware(line),
+    );
     const logged = real.length > 0 && real.every(namesIntegrated);
-    const suspected = real.length === 0 && !strong.drivesDisplay && facts.reported("slow");
+    const suspected =
+      real.length === 0 && (NAMES_A_CARD.test(facts.words) || (!strong.drivesDisplay && facts.reported("slow")));
     if (!logged && !suspected) return null;
     const offloaded = parseLaunchOptions(facts.options).wrappers.some(({ value }) =>
       /prime-run$|switcherooctl$/.test(value),
@@ -181,6 +193,8 @@ export const wrongGpu = rule({
     };
   },
   examples: [
+    { problem: "it only lists the Intel GPU", hardware: "hybrid-nvidia", fix: /__NV_PRIME_RENDER_OFFLOAD=1/ },
+    { log: ["Renderer: Intel(R) UHD Graphics 620"], logKind: "given", hardware: "hybrid-amd", fix: /DRI_PRIME=1/ },
     { problem: "very slow", hardware: "hybrid-amd", fix: /^set_launch_options DRI_PRIME=1 %command%$/ },
     {
       log: ["info:    Device name:     : Intel(R) UHD Graphics 630 (CFL GT2)"],
@@ -200,9 +214,19 @@ export const wrongGpu = rule({
 export const deviceLost = rule({
   id: "device-lost",
   signs: {
-    lost: ["VK_ERROR_DEVICE_LOST", "DXGI_ERROR_DEVICE_REMOVED", "DXGI_ERROR_DEVICE_HUNG", "Device lost", ", vr -4."],
+    lost: [
+      "VK_ERROR_DEVICE_LOST",
+      "DXGI_ERROR_DEVICE_REMOVED",
+      "DXGI_ERROR_DEVICE_HUNG",
+      "Device lost",
+      ", vr -4.",
+      "device being lost",
+    ],
+    kernel: ["NVRM: Xid", "amdgpu_job_timedout", "GPU reset begin", "GPU HANG", "because the context is lost"],
   },
-  check(facts, { lost }) {
+  check(facts, seen) {
+    const said = /device (?:was )?(?:lost|removed|hung)|gpu (?:hang|reset|crash)/.test(facts.words) ? facts.report : [];
+    const lost = [...seen.lost, ...seen.kernel, ...said];
     if (lost.length === 0) return null;
     const update = updateDriver(
       facts,
@@ -224,5 +248,10 @@ export const deviceLost = rule({
   },
   examples: [
     { log: ["err:   DxvkSubmissionQueue: Command submission failed: VK_ERROR_DEVICE_LOST"], fix: /overclock/ },
+    {
+      log: ["kernel: NVRM: Xid (PCI:0000:01:00): 109, pid=3158, CTX SWITCH TIMEOUT"],
+      logKind: "given",
+      fix: /overclock/,
+    },
   ],
 });

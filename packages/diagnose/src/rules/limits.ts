@@ -1,6 +1,7 @@
 import { setVariable } from "@funfa/plan/launch-options/edit";
 import type { Machine } from "@funfa/plan/machine";
-import { type Facts, failure, type Host, hasProtonLog, looksModern } from "../facts.ts";
+import { type Facts, failure, type Host, hasProtonLog, isOn, looksModern } from "../facts.ts";
+import { lastChange, launchedSince } from "../history.ts";
 import { installCommand, sysctl } from "../remedies/distribution.ts";
 import { firstCores, guessOptions, manual, paste, setVariables } from "../remedies/steps.ts";
 import { type Diagnosis, rule } from "../rule.ts";
@@ -73,24 +74,26 @@ export const openFiles = rule({
 export const cpuCores = rule({
   id: "cpu-cores",
   build: "windows",
-  signs: { division: ["division by zero", "divide by zero", "EXCEPTION_INT_DIVIDE_BY_ZERO"] },
+  signs: {
+    division: ["division by zero", "divide by zero", "EXCEPTION_INT_DIVIDE_BY_ZERO"],
+    counted: ["oo many threads", "oo many cores", "oo many processors"],
+  },
   check(facts, seen) {
     const threads = facts.machine.cpu.threads ?? 0;
-    const division = seen.division.filter((line) => facts.failing || line.includes("Unhandled"));
+    const lines = [...seen.counted, ...seen.division.filter((line) => facts.failing || line.includes("Unhandled"))];
     const capped =
       builtIn(facts)?.cpuLimit ||
       facts.variable("WINE_CPU_TOPOLOGY") ||
       facts.variable("PROTON_CPU_TOPOLOGY") ||
       (facts.protonfix?.active && facts.protonfix.python.includes("set_cpu_topology"));
     const suspected = threads >= 24 && facts.failing && !looksModern(facts);
-    if (capped || !(suspected || (threads > 12 && division.length > 0))) return null;
-    const certainty =
-      division.length > 0 && threads >= 24 ? "high" : division.length > 0 || facts.is32Bit ? "medium" : "low";
+    if (capped || !(suspected || (threads > 12 && lines.length > 0))) return null;
+    const certainty = lines.length > 0 && threads >= 24 ? "high" : lines.length > 0 || facts.is32Bit ? "medium" : "low";
     const options = setVariable(facts.options, "WINE_CPU_TOPOLOGY", firstCores(8));
     return {
       certainty,
       message: "Older games often fail on a processor with as many cores as yours.",
-      evidence: [`The processor has ${threads} threads.`, ...division, ...failure(facts)],
+      evidence: [`The processor has ${threads} threads.`, ...lines, ...failure(facts)],
       fixes: [[guessOptions(facts, options, "Show the game only eight cores", "Eight are plenty for it.")]],
     };
   },
@@ -99,6 +102,11 @@ export const cpuCores = rule({
       log: ["wine: Unhandled division by zero at address 00470631 (thread 016c), starting debugger..."],
       arrange: (d) => Object.assign(d.machine.cpu, { threads: 32 }),
       fix: /^set_launch_options WINE_CPU_TOPOLOGY=8:0,1,2,3,4,5,6,7 %command%$/,
+    },
+    {
+      log: ["Assertion failed: Too many threads"],
+      arrange: (d) => Object.assign(d.machine.cpu, { threads: 64 }),
+      fix: /^set_launch_options WINE_CPU_TOPOLOGY=8:/,
     },
     {
       problem: "does not start",
@@ -169,10 +177,12 @@ export const userNamespaces = rule({
     const state = facts.machine.limits.userNamespaces;
     const lines = [...uidMap, ...refused];
     if (lines.length === 0 && (state === "allowed" || !facts.reported("start") || hasProtonLog(facts))) return null;
-    const full = lines.some((line) => /No space|max_user_namespaces/.test(line));
+    const full = lines.some((line) => /No space|ENOSPC|max_user_namespaces/.test(line));
     const byLog = uidMap.length > 0 ? "apparmor" : full ? "none-allowed" : "clone-disabled";
     const found = noNamespaces(facts, state === "allowed" ? byLog : state);
-    const certainty = lines.length > 0 ? "high" : state === "apparmor" ? "hint" : "medium";
+    // A launch that leaves no log, though logging is on, stops before Proton runs.
+    const stopsEarly = isOn(facts, "PROTON_LOG") && launchedSince(facts, lastChange(facts)?.appliedAt ?? 0);
+    const certainty = lines.length > 0 ? "high" : state === "apparmor" && !stopsEarly ? "hint" : "medium";
     const message =
       certainty === "hint" ? "If no game starts at all, AppArmor may be stopping Steam's container." : found.message;
     return { ...found, certainty, message, evidence: [...found.evidence, ...lines, ...facts.report] };
@@ -188,6 +198,19 @@ export const userNamespaces = rule({
       log: ["bwrap: No permissions to creating new namespace"],
       logKind: "console",
       fix: /unprivileged_userns_clone = 1/,
+    },
+    {
+      log: ["bwrap: Creating new namespace failed: nesting depth or /proc/sys/user/max_*_namespaces exceeded (ENOSPC)"],
+      logKind: "console",
+      fix: /max_user_namespaces = 15000/,
+    },
+    {
+      problem: "does not start",
+      options: "PROTON_LOG=1 %command%",
+      log: ["Removing process 4242"],
+      logKind: "console",
+      arrange: (d) => Object.assign(d.machine.limits, { userNamespaces: "apparmor" }),
+      fix: /apparmor_parser/,
     },
     { arrange: (d) => Object.assign(d.machine.limits, { userNamespaces: "apparmor" }), fix: null, silent: true },
   ],

@@ -11,11 +11,19 @@ const SIGNS = {
     "Failed to allocate device memory",
     "Out of device memory",
     "VK_ERROR_OUT_OF_DEVICE_MEMORY",
-    "Out of video memory",
+    "ut of video memory",
   ],
   spilled: ["falling back to system memory"],
   heaps: [" MB allocated, "],
-  unmapped: ["mmap() error Cannot allocate memory", "mmap error Cannot allocate memory", "out of memory for "],
+  unmapped: ["mmap() error ", "mmap error ", "out of memory for ", "base & page_mask"],
+  exhausted: [
+    "std::bad_alloc",
+    "VK_ERROR_MEMORY_MAP_FAILED",
+    "Mapping memory failed",
+    "ailed to map memory",
+    "VK_ERROR_OUT_OF_HOST_MEMORY",
+    "out of virtual memory",
+  ],
   builds: ["Build: x86 "],
 };
 
@@ -25,6 +33,10 @@ const is32Bit = (facts: Facts, seen: Seen): boolean =>
   facts.is32Bit || (seen.builds.length > 0 && !facts.folder?.programs[0]?.bits);
 
 const failures = (seen: Seen): string[] => seen.failed.filter((line) => !seen.spilled.includes(line));
+
+/** Wine also fails to map a range that is merely taken, and then picks another. */
+const failedMaps = ({ unmapped }: Seen): string[] =>
+  unmapped.filter((line) => !/error (?:File exists|Invalid|Operation|Permission)/.test(line));
 
 /** Whether the fullest of DXVK's heaps is near its budget; null when the log lists none. */
 function heapIsFull({ heaps }: Seen): boolean | null {
@@ -87,8 +99,8 @@ export const addressSpace = rule({
   signs: SIGNS,
   explains: ["cpu-cores", "device-lost"],
   check(facts, seen) {
-    const said = /out of memory/.test(facts.words) ? facts.report : [];
-    const lines = [...failures(seen), ...seen.unmapped, ...said];
+    const said = /out of (?:virtual )?memory|address space/.test(facts.words) ? facts.report : [];
+    const lines = [...failures(seen), ...failedMaps(seen), ...seen.exhausted, ...said];
     if (!is32Bit(facts, seen) || heapIsFull(seen) || lines.length === 0) return null;
     // Proton gives 32-bit games the whole 4 GB unasked, so the switch only matters where it was turned off.
     const whole = removeVariable(facts.options, "PROTON_FORCE_LARGE_ADDRESS_AWARE");
@@ -107,6 +119,17 @@ export const addressSpace = rule({
     };
   },
   examples: [
+    {
+      log: ["err:   DxvkMemoryAllocator: Mapping memory failed with VK_ERROR_MEMORY_MAP_FAILED"],
+      bits: 32,
+      fix: /lower the texture/,
+    },
+    {
+      log: ["err:virtual:try_map_free_area mmap() error File exists, range 0x10000-0x20000"],
+      bits: 32,
+      fix: null,
+      silent: true,
+    },
     { log: [DXVK_FAILED, heap(1200)], bits: 32, fix: /^manual .*lower the texture/ },
     {
       log: ["err:virtual:try_map_free_area mmap() error Cannot allocate memory, range 0x10000-0x20000"],
@@ -128,7 +151,9 @@ function fewMaps(machine: Machine): Diagnosis[] {
       certainty: "medium",
       message: "Your system allows a program too few pieces of memory, which crashes large games as they load.",
       evidence: [`vm.max_map_count is ${count}.`],
-      fixes: [[manual("Raise vm.max_map_count", why, ...sysctl(machine, "vm.max_map_count", ENOUGH_MAPS))]],
+      fixes: [
+        [manual("Raise the memory limit vm.max_map_count", why, ...sysctl(machine, "vm.max_map_count", ENOUGH_MAPS))],
+      ],
     },
   ];
 }
@@ -138,7 +163,7 @@ export const mapCount = rule({
   signs: SIGNS,
   survey: ({ machine }) => fewMaps(machine),
   check(facts, seen) {
-    const lines = [...seen.unmapped, ...(heapIsFull(seen) === false ? failures(seen) : [])];
+    const lines = [...failedMaps(seen), ...seen.exhausted, ...(heapIsFull(seen) === false ? failures(seen) : [])];
     const suspected = facts.failing || /\bload|memory/.test(facts.words);
     if (lines.length === 0 && (!suspected || facts.is32Bit)) return null;
     return fewMaps(facts.machine).map((found) => ({
@@ -152,6 +177,11 @@ export const mapCount = rule({
       problem: "crashes on loading screens",
       arrange: (d) => Object.assign(d.machine.limits, { maxMapCount: 65530 }),
       fix: /echo 'vm.max_map_count = 1048576' \| sudo tee \/etc\/sysctl.d\//,
+    },
+    {
+      log: ["virtual.c:1907: create_view: Assertion `!((UINT_PTR)base & page_mask)' failed."],
+      arrange: (d) => Object.assign(d.machine.limits, { maxMapCount: 65530 }),
+      fix: /vm.max_map_count = 1048576/,
     },
     { arrange: (d) => Object.assign(d.machine.limits, { maxMapCount: 65530 }), fix: null, silent: true },
   ],

@@ -8,7 +8,8 @@ import { changeOptions, manual } from "../remedies/steps.ts";
 import { type Fix, rule } from "../rule.ts";
 
 /** Names that mod loaders take. Proton already prefers a game's own Direct3D DLLs, so those need no override. */
-const LOADER_NAMES = /^(?:winhttp|winmm|version|dinput8?|dsound|ddraw|dwrite|dwmapi|wininet|d3d8|xinput.*)$/;
+const LOADER_NAMES =
+  /^(?:winhttp|winmm|version|dinput8?|dsound|ddraw|dwrite|dwmapi|wininet|d3d8|opengl32|msacm32|wsock32|xinput.*)$/;
 
 const isXinput = ({ name }: { name: string }): boolean => name.startsWith("xinput");
 
@@ -62,7 +63,8 @@ export const modOverride = rule({
   check(facts) {
     const { folder } = facts;
     const idle = folder?.proxyDlls.filter(({ name }) => LOADER_NAMES.test(name) && !isOverridden(facts, name)) ?? [];
-    const wanted = facts.reported("mods") || /ultra ?wide|wide ?screen|patch/.test(facts.words);
+    const wanted =
+      facts.reported("mods") || /ultra ?wide|wide ?screen|patch|loader|fix (?:does|is|wont|not)/.test(facts.words);
     const likely = wanted || facts.reported("other");
     const safe = idle.filter((dll) => !isXinput(dll));
     // Many games ship Microsoft's own xinput, so it counts only when it is the one candidate.

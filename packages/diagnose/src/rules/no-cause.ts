@@ -13,7 +13,7 @@ export const noEvidence = rule({
     if (hasProtonLog(facts) || !facts.reported("start", "crash", "picture", "sound", "mods", "other")) return null;
     const why = "Proton then writes down what happens, which usually names the cause.";
     const logging = setVariables(facts, { PROTON_LOG: "1" }, "Turn logging on", why);
-    const instructions = "When the trouble has shown, close it and run funfa again.";
+    const instructions = "When the trouble has shown, close it, run funfa again and say what is wrong.";
     const launch: Step = { kind: "manual", title: "Start the game once", instructions };
     const wasOn = isOn(facts, "PROTON_LOG");
     return {

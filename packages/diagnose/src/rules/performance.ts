@@ -85,7 +85,7 @@ export const slow = rule({
     );
     return {
       certainty: "low",
-      message: "Nothing on this computer explains why the game is slow.",
+      message: "The game's own settings may ask more than this computer can give.",
       evidence: facts.report,
       fixes: [[step]],
     };

@@ -14,7 +14,9 @@ export const hdr = rule({
       ...displays.map((screen) => `${screen.connector}: HDR ${screen.hdr ?? "unknown"}`),
     ];
     // The menu's answer covers any fault of the picture.
-    const certainty = /picture or hdr/.test(facts.words) && !displays.some((screen) => screen.hdr) ? "low" : "medium";
+    const isVague = /picture or hdr/.test(facts.words);
+    if (isVague && !displays.some((screen) => screen.hdr)) return null;
+    const certainty = isVague ? "low" : "medium";
     const found = (message: string, ...fixes: (Step | null)[][]): Diagnosis => ({
       certainty,
       message,
@@ -73,9 +75,10 @@ export const hiddenSettings = rule({
       facts.reported("controller", "sound")
     )
       return null;
+    const tell = named ? "" : ' If that is the trouble, run funfa with --problem "settings are hidden".';
     return {
-      certainty: named ? "medium" : "low",
-      message: "Some games hide or lock their graphics settings when they think that they run on a Steam Deck.",
+      certainty: named ? "medium" : "hint",
+      message: `Some games hide or lock their graphics settings when they think that they run on a Steam Deck.${tell}`,
       evidence: [...facts.report, `This is a ${facts.machine.device.name}.`],
       fixes: [
         [
@@ -95,6 +98,7 @@ export const hiddenSettings = rule({
       hardware: "deck",
       fix: /^set_launch_options SteamDeck=0 %command%$/,
     },
+    { problem: "The picture or HDR", hardware: "deck", fix: /^set_launch_options PROTON_LOG=1 %command%\n/ },
     { problem: "the graphics settings are missing", fix: /PROTON_LOG/, silent: true },
   ],
 });

@@ -30,10 +30,11 @@ function launcherTrouble(facts: Facts, errors: string[], publisher: Publisher): 
   const commands = [facts.setup?.executable ?? "", ...facts.freshLogs.map((log) => log.header.Command ?? "")];
   const uses = [...commands, ...(facts.folder?.dlls ?? [])].find((text) => used.test(text));
   const blamed = errors.length > 0 || (named.test(facts.words) && !facts.reported("launcher"));
-  if (!blamed && !(uses && facts.reported("start"))) return null;
   const absent = !facts.prefix?.publisherLaunchers.includes(key);
+  const meant = facts.words.includes("launcher") && !facts.reported("launcher");
+  if (!blamed && !(uses && (facts.reported("start") || meant || (absent && facts.failing)))) return null;
   // Merely having a launcher proves little, so a log comes first.
-  if (!blamed && !absent && !hasProtonLog(facts)) return null;
+  if (!blamed && !meant && !absent && !hasProtonLog(facts)) return null;
   const latest = [useTool(facts, experimental(facts), `Valve's fixes for new versions of ${name} land there first.`)];
   const repairs = publisher.repair(facts);
   return {
@@ -63,6 +64,11 @@ export const eaApp = rule({
       hardware: "deck",
       arrange: (d) => Object.assign(d.setup, { executable: "link2ea://launchgame/1" }),
       fix: /^manual Stay in Desktop Mode.*EA app/,
+    },
+    {
+      problem: "the launcher is blank",
+      arrange: (d) => Object.assign(d.setup, { executable: "link2ea://launchgame/1" }),
+      fix: /^manual .*EA app/,
     },
     { arrange: (d) => Object.assign(d.setup, { executable: "link2ea://launchgame/1" }), fix: null, silent: true },
   ],

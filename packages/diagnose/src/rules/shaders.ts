@@ -13,17 +13,23 @@ export const shaderCompiler = rule({
   id: "shader-compiler",
   build: "windows",
   signs: {
-    errors: ["err:d3dcompiler:", ": E5000: ", ": E5005: ", ": E5017: "],
+    errors: ["err:d3dcompiler:", ": E5000: ", ": E5005: ", ": E5017: ", "error X3501"],
     gaps: ["fixme:d3dcompiler:"],
+    // Games also log the failures of shaders that they can do without.
+    told: ["ailed to compile shader", "ompilation failed", ": error X3", ": error X4"],
     loaded: ["\\d3dcompiler_4", "\\D3DCOMPILER_4", "\\D3DCompiler_4"],
   },
   explains: ["cpu-cores"],
-  check(facts, { errors, gaps, loaded }) {
+  check(facts, { errors, gaps, told, loaded }) {
     const troubled = facts.failing || facts.reported("picture", "other");
     const unsupported = gaps.filter((line) => line.includes("not yet supported"));
     const shown = [
       ...errors,
       ...unsupported,
+      ...(troubled ? told.filter((line) => /shader|hlsl/i.test(line)) : []),
+      ...(/(?:fail\w{0,3} to|could ?not|couldnt|cant|cannot) compile (?:\w{1,12} )?shader/.test(facts.words)
+        ? facts.report
+        : []),
       ...(troubled ? gaps.filter((line) => /stub|implemented/i.test(line)) : []),
     ];
     if (shown.length === 0) return null;
@@ -47,6 +53,9 @@ export const shaderCompiler = rule({
       ],
       fix: /^winetricks d3dcompiler_46$/,
     },
+    { log: ["Pixel shader error: error X3501: 'main': entrypoint not found"], fix: /d3dcompiler_47$/ },
+    { problem: "a box says Failed to Compile Shader", fix: /d3dcompiler_47$/ },
+    { log: ["Failed to compile shader water_low"], logKind: "given", fix: null, silent: true },
     { log: ["0130:fixme:d3dcompiler:d3dcompiler_shader_reflection_GetMinFeatureLevel stub!"], fix: null, silent: true },
   ],
 });

@@ -56,17 +56,27 @@ export const UNUSABLE_PREFIX = [
   "not a valid registry file",
 ];
 
+/** The lines in which the shell could not start Proton's own script. */
+export const protonRefused = (lines: string[]): string[] =>
+  lines.filter((line) =>
+    /\/(?:GE-)?Proton[^/:]{0,40}(?:\/proton)?: (?:Permission denied|No such file|not found)/.test(line),
+  );
+
 export const filesystem = rule({
   id: "filesystem",
   build: "windows",
-  signs: { errors: ["Error: [Errno "], unusable: [...UNUSABLE_PREFIX, "fchmod: Operation not permitted"] },
-  explains: ["broken-prefix", "steam-runtime"],
+  signs: {
+    errors: ["Error: [Errno "],
+    unusable: [...UNUSABLE_PREFIX, "fchmod: Operation not permitted"],
+    denied: [": Permission denied"],
+  },
+  explains: ["broken-prefix", "steam-runtime", "proton-damaged"],
   survey: ({ machine }) => machine.drives.filter(isForeign).map(foreign),
-  check(facts, { errors, unusable }) {
+  check(facts, { errors, unusable, denied }) {
     const drive = [prefixDrive(facts), driveOf(facts.machine, facts.tool?.folder)].find((one) => one && isForeign(one));
     const unlinkable = /\[Errno (?:22\].*(?:drive_c|dosdevices)|1\].* -> |38\]|95\])/;
-    const lines = errors.filter((line) => unlinkable.test(line) || (drive && !/\[Errno (?:28|30|122)\]/.test(line)));
-    if (drive) lines.push(...unusable);
+    const lines = errors.filter((line) => unlinkable.test(line) || (drive && !/\[Errno (?:28|122)\]/.test(line)));
+    if (drive) lines.push(...unusable, ...protonRefused(denied));
     else if (lines.length === 0) return null;
     const found = foreign(drive);
     const stopped = facts.freshLogs.some((log) => log.headerOnly) || Boolean(facts.prefix?.damage.length);
@@ -85,6 +95,12 @@ export const filesystem = rule({
       arrange: (d) => Object.assign(d.machine.drives[0] ?? {}, { filesystem: "fuseblk" }),
       fix: /ext4 or btrfs/,
     },
+    {
+      log: ["/bin/sh: /mnt/steamapps/common/Proton 10.0/proton: Permission denied"],
+      logKind: "console",
+      arrange: (d) => Object.assign(d.machine.drives[0] ?? {}, { filesystem: "fuseblk" }),
+      fix: /ext4 or btrfs/,
+    },
     { arrange: (d) => Object.assign(d.machine.drives[0] ?? {}, { filesystem: "ntfs3" }), fix: null },
   ],
 });
@@ -92,10 +108,14 @@ export const filesystem = rule({
 export const prefixOwner = rule({
   id: "prefix-owner",
   build: "windows",
-  signs: { foreign: ["is not owned by you"], errors: ["Error: [Errno 13]"] },
+  signs: { foreign: ["is not owned by you"], errors: ["Error: [Errno 13]", "Error: [Errno 1]"] },
   explains: ["broken-prefix", "filesystem"],
   check(facts, seen) {
-    const lines = [...seen.foreign, ...seen.errors.filter((line) => /compatdata|pfx/.test(line))];
+    // A refused link, which names two paths, is the drive's fault and not the owner's.
+    const refused = seen.errors.filter(
+      (line) => /compatdata|pfx/.test(line) && !(line.includes("1]") && line.includes(" -> ")),
+    );
+    const lines = [...seen.foreign, ...refused];
     if (lines.length === 0 && !facts.prefix?.ownedByOther) return null;
     const [drive, prefix] = [prefixDrive(facts), facts.game.prefix];
     const why = "Proton refuses a folder that is not yours, whatever its permissions.";
@@ -118,6 +138,7 @@ export const prefixOwner = rule({
   },
   examples: [
     { log: ["wineserver: /x/pfx is not owned by you"], fix: /sudo chown -R "\$USER": \S+\/compatdata\/\d+$/ },
+    { log: ["PermissionError: [Errno 1] Operation not permitted: '/x/pfx/drive_c/a.dll'"], fix: /sudo chown -R/ },
     {
       log: ["wineserver: /x/pfx is not owned by you"],
       arrange: (d) => Object.assign(d.machine.drives[0] ?? {}, { filesystem: "fuseblk" }),
@@ -128,27 +149,52 @@ export const prefixOwner = rule({
 
 const forbidsPrograms = (drive: Drive): boolean => drive.options.includes("noexec");
 
-function noExec(drive: Drive | undefined): Diagnosis {
-  const now = drive ? ["Allow them for now:", paste(`sudo mount -o remount,exec ${showArgv([drive.mountPoint])}`)] : [];
-  const lasting = "To keep it so, put exec last among the drive's options in /etc/fstab: user and users turn it off.";
-  return {
-    certainty: "medium",
-    message: "A drive that holds games is mounted so that no program may run from it.",
-    evidence: drive ? [`${drive.mountPoint} is mounted with noexec.`] : [],
-    fixes: [[manual("Allow programs on the drive", "The game and Proton are programs.", ...now, lasting)]],
-  };
-}
+const allowPrograms = (...lines: string[]): Step =>
+  manual("Allow programs on the drive", "The game and Proton are programs.", ...lines);
+
+const IN_FSTAB = "put exec last among the drive's options in /etc/fstab: user and users turn it off.";
+
+const noExec = ({ mountPoint }: Drive): Diagnosis => ({
+  certainty: "medium",
+  message: "A drive that holds games is mounted so that no program may run from it.",
+  evidence: [`${mountPoint} is mounted with noexec.`],
+  fixes: [
+    [
+      allowPrograms(
+        "Allow them for now:",
+        paste(`sudo mount -o remount,exec ${showArgv([mountPoint])}`),
+        `To keep it so, ${IN_FSTAB}`,
+      ),
+    ],
+  ],
+});
+
+/** Wine blames noexec for any such refusal, and SELinux gives the same one. */
+const NOT_BY_A_MOUNT: Diagnosis = {
+  certainty: "high",
+  message: "The system refuses to run the game's files, though funfa sees no drive that forbids programs.",
+  evidence: [],
+  fixes: [
+    [
+      allowPrograms(
+        "If your system uses SELinux, as Fedora and openSUSE do, run:",
+        paste("sudo setsebool -P selinuxuser_execmod 1"),
+        `Otherwise ${IN_FSTAB}`,
+      ),
+    ],
+  ],
+};
 
 export const noexec = rule({
   id: "noexec",
   signs: { refused: ["noexec filesystem", "mounted with execute permissions"], denied: [": Permission denied"] },
-  explains: ["broken-prefix", "steam-runtime", "filesystem", "prefix-owner", "wrapper-fails"],
+  explains: ["broken-prefix", "steam-runtime", "proton-damaged", "filesystem", "prefix-owner", "wrapper-fails"],
   survey: ({ machine }) =>
     machine.drives.filter((drive) => forbidsPrograms(drive) && drive.mountPoint !== "/tmp").map(noExec),
   check(facts, { refused, denied }) {
     const drive = drivesInUse(facts).find(forbidsPrograms);
     if (!drive && refused.length === 0) return null;
-    const found = noExec(drive);
+    const found = drive ? noExec(drive) : NOT_BY_A_MOUNT;
     const lines = [...refused, ...denied];
     // Wine can load some Windows games from such a drive, but Linux programs never start from it.
     const fatal = facts.game.build === "native" || drive === driveOf(facts.machine, facts.tool?.folder);
@@ -159,7 +205,7 @@ export const noexec = rule({
     { problem: "does not start", arrange: (d) => d.machine.drives[0]?.options.push("noexec"), fix: /remount,exec \// },
     {
       log: ["err:virtual:map_file_into_view failed to set PROT_EXEC on file map, noexec filesystem?"],
-      fix: /exec last/,
+      fix: /setsebool -P selinuxuser_execmod 1.*exec last/,
     },
   ],
 });
@@ -187,11 +233,23 @@ const fullDrives = (drives: Drive[]): Diagnosis => ({
 
 export const diskFull = rule({
   id: "disk-full",
-  signs: { full: ["No space left on device", "Error: [Errno 28]", "Disk quota exceeded"] },
+  signs: {
+    // Steam's error 12 is its code for a full drive.
+    full: [
+      "No space left on device",
+      "Error: [Errno 28]",
+      "Disk quota exceeded",
+      "failed with AppError_12 ",
+      "ot enough disk space",
+      "not enough space on the disk",
+    ],
+  },
   explains: ["broken-prefix", "steam-runtime"],
   survey: ({ machine }) => (machine.drives.some(isFull) ? [fullDrives(machine.drives.filter(isFull))] : []),
   check(facts, seen) {
-    const said = /(?:disk|drive|card) (?:is )?full|disk space/.test(facts.words) ? facts.report : [];
+    const said = /(?:disk|drive|card|storage|partition) (?:is )?full|(?:disk|storage) space/.test(facts.words)
+      ? facts.report
+      : [];
     const lines = [...seen.full.filter((line) => !line.includes("inotify")), ...said];
     const shared = [facts.setup?.root, "/tmp"].flatMap((path) => driveOf(facts.machine, path) ?? []);
     const full = [...new Set([...drivesInUse(facts), ...shared])].filter(
@@ -208,7 +266,7 @@ export const diskFull = rule({
     ];
     return {
       ...found,
-      certainty: lines.length > 0 || facts.failing || facts.reported("saves") ? "high" : "hint",
+      certainty: lines.length > 0 || facts.failing || /\bsav/.test(facts.words) ? "high" : "hint",
       evidence: [...found.evidence, ...lines],
       fixes: [
         huge ? [{ kind: "delete_log", title: "Delete the game's log", why }] : null,
@@ -218,6 +276,7 @@ export const diskFull = rule({
   },
   examples: [
     { log: ["OSError: [Errno 28] No space left on device: '/x/pfx'"], fix: /^manual Free up.*df -h$/ },
+    { log: ['LaunchApp failed with AppError_12 with "/x/libicudata.so"'], logKind: "console", fix: /^manual Free up/ },
     { log: ["bwrap: Can't bind mount /a on /b: No space left on device"], fix: /df -h.*fs.mount-max/ },
     {
       problem: "does not start",

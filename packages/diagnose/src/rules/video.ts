@@ -17,7 +17,9 @@ export const videoCodec = rule({
     codec: [
       "missing a plug-in",
       "Missing decoder",
+      "no suitable plugins found",
       "winegstreamer error",
+      "initialize windows media",
       "GStreamer doesn't support",
       "Required media codec",
       "function mfplat.dll",
@@ -27,7 +29,11 @@ export const videoCodec = rule({
     player: [
       "err:mfplat:",
       "err:quartz:",
+      "err:wmvcore:",
+      "err:gstreamer:",
       "fixme:mfplat:",
+      "fixme:quartz:",
+      "fixme:wmvcore:",
       "WindowsVideoMedia error",
       "WindowsMediaFoundation received",
     ],
@@ -36,9 +42,10 @@ export const videoCodec = rule({
     const logged = [...codec, ...converter.filter((line) => /ERROR|WARN|Failed/.test(line))];
     const errors = player.filter((line) => !line.includes("fixme:"));
     const bars = /colou?r(?:ed|ful)? bars|test (?:pattern|card|screen)|rainbow/.test(facts.words);
-    const named = /cut ?scene|cinematic|movie|fmv|videos?\b(?! (?:card|memory|driver|setting|option|mode))/.test(
-      facts.words,
-    );
+    const named =
+      /cut ?scene|cinematic|movie|fmv|intro (?:is|does|wont)|videos?\b(?! (?:card|memory|driver|setting|option|mode))/.test(
+        facts.words,
+      );
     const troubled = facts.failing || facts.reported("picture");
     if (logged.length === 0 && !bars && !named && !(troubled && errors.length > 0)) return null;
     const likely = player.length > 0 || !facts.reported("crash", "slow", "sound");
@@ -59,6 +66,8 @@ export const videoCodec = rule({
       fix: /^install_tool GE-Proton\nset_proton GE-Proton$/,
     },
     { log: ["err:msvideo:ICLocate Required media codec 'vidc H264' not found!"], fix: /set_proton GE-Proton$/ },
+    { log: ["Cannot initialize windows media video playback."], logKind: "given", fix: /set_proton GE-Proton$/ },
+    { problem: "the intro does not play, and there is only sound", fix: /set_proton GE-Proton$/ },
     { problem: "cutscenes show colour bars", fix: /set_proton GE-Proton$/ },
     { log: ["0130:fixme:mfplat:MFStartup stub"], fix: null, silent: true },
   ],

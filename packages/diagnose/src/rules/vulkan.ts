@@ -11,7 +11,9 @@ const SIGNS = {
   noInstance: [
     "VK_KHR_surface not supported",
     "wine_vkCreateInstance",
-    "Failed to create Vulkan instance",
+    "create Vulkan instance",
+    "vkCreateInstance failed",
+    "Failed to load vulkan library",
     "Failed to create instance",
     "Unable to initialize Vulkan",
     "Failed to load libvulkan",
@@ -188,7 +190,8 @@ export const vulkan32Bit = rule({
     const [lines, found] = [noVulkan(facts, seen), absent(facts, gpu, 32)];
     const small = facts.game.build === "native" ? undefined : facts.folder?.programs.find(({ bits }) => bits === 32);
     const troubled = facts.failing || facts.reported("slow", "picture");
-    const sure = lines.length > 0 || (facts.is32Bit && troubled);
+    // Whatever device a 32-bit game found, it was not this card.
+    const sure = lines.length > 0 || (facts.is32Bit && (troubled || seen.devices.length > 0));
     return {
       ...found,
       certainty: sure
@@ -207,6 +210,13 @@ export const vulkan32Bit = rule({
       os: "debian",
       arrange: (d) => d.machine.vulkan?.drivers[0]?.bits.shift(),
       fix: /add-architecture i386.*apt install mesa-vulkan-drivers:i386 libvulkan1:i386/,
+    },
+    {
+      log: ["info:    Device name:     : Intel(R) UHD Graphics 630"],
+      bits: 32,
+      hardware: "hybrid-nvidia",
+      arrange: (d) => d.machine.vulkan?.drivers[1]?.bits.shift(),
+      fix: /lib32-nvidia-utils/,
     },
     { bits: 32, os: "suse", arrange: (d) => d.machine.vulkan?.drivers[0]?.bits.shift(), fix: /libvulkan_radeon-32bit/ },
     { arrange: (d) => d.machine.vulkan?.drivers[0]?.bits.shift(), fix: null },
@@ -239,6 +249,7 @@ export const vulkanTooOld = rule({
   signs: {
     skipped: ["Skipping Vulkan 1.", "Skipping: Device does not support", "Skipping: Unsupported Vulkan"],
     noAdapters: SIGNS.noAdapters,
+    devices: SIGNS.devices,
   },
   explains: ["vulkan-missing", "wrong-gpu", "cpu-cores"],
   survey(host) {
@@ -249,7 +260,9 @@ export const vulkanTooOld = rule({
   check(facts, seen) {
     if (isOn(facts, "PROTON_USE_WINED3D")) return null;
     const gpu = mainGpu(facts.machine) ?? SOME_GPU;
-    const skipped = seen.skipped.filter((line) => !isSoftware(line));
+    // Newer DXVK does not name the device in the line that skips it, and that may be the software one.
+    const isUnclear = seen.noAdapters.length === 0 && seen.devices.some(isSoftware);
+    const skipped = seen.skipped.filter((line) => !isSoftware(line) && !(isUnclear && line.includes("Skipping: ")));
     // Skipping an old built-in chip is harmless while another card is left.
     const logged = skipped.length > 0 && (seen.noAdapters.length > 0 || facts.failing || facts.machine.gpus.length < 2);
     const declared = (facts.tool?.version?.[0] ?? 8) >= 8 ? declaredTooOld(facts, gpu) : [];
@@ -278,6 +291,15 @@ export const vulkanTooOld = rule({
       hardware: "nvidia",
       arrange: (d) => Object.assign(d.machine.gpus[0] ?? {}, { pciId: "10DE:1184" }),
       fix: /^set_proton proton_7$/,
+    },
+    {
+      log: [
+        "info:  Found device: AMD Radeon RX 6800",
+        "info:  Found device: llvmpipe",
+        "info:    Skipping: Device does not support required feature 'maintenance6'",
+      ],
+      fix: null,
+      silent: true,
     },
     {
       log: ["warn:  Skipping Vulkan 1.2 adapter: Intel(R) HD Graphics"],

@@ -1,5 +1,5 @@
 import { dllName } from "@funfa/plan/launch-options/parse";
-import { type Facts, failure, fileName, hasProtonLog, looksModern } from "../facts.ts";
+import { type Facts, fileName, hasProtonLog } from "../facts.ts";
 import {
   experimental,
   installVerbs,
@@ -40,13 +40,19 @@ const PHYSX: Package[] = [[/^(?:physx(?:loader|core|cooking|device|updateloader)
 const OPENAL: Package[] = [[/^(?:openal32|wrap_oal)$/, () => ["openal"]]];
 
 /** Wine brings these itself, so a game that cannot find one has a damaged Windows folder. */
-export const WINES_OWN =
+const WINES_OWN =
   /^(?:kernel32|kernelbase|ntdll|user32|gdi32|win32u|advapi32|shell32|shlwapi|ole32|oleaut32|combase|comctl32|rpcrt4|sechost|setupapi|msvcrt|ws2_32|imm32|winmm|version|opengl32|winevulkan|vulkan-1|wined3d|libvkd3d(?:-shader|-utils)?-1|dxgi|d3d(?:9|10core|11|12))$/;
 
 /** `xact` is 32-bit only, and a 64-bit game may have 32-bit helpers. */
-const xactVerbs = (facts: Facts): string[] => (facts.is32Bit ? ["xact"] : ["xact", "xact_x64"]);
+export const xactVerbs = (facts: Facts): string[] => (facts.is32Bit ? ["xact"] : ["xact", "xact_x64"]);
 
-export const NEED_SIGNS = ["(which is needed by ", "nimplemented function ", "Could not find dependent assembly"];
+export const NEED_SIGNS = [
+  "(which is needed by ",
+  "nimplemented function ",
+  "Could not find dependent assembly",
+  ".dll is missing",
+  ".dll was not found",
+];
 
 interface Need {
   dll: string;
@@ -55,12 +61,19 @@ interface Need {
   line: string;
 }
 
+const inWindows = (path: string): boolean => /^C:\\+windows/i.test(path);
+
+/** A game may want a newer ucrtbase, but Wine's own libraries miss it only when it is gone. */
+export const isWinesOwn = ({ dll, by }: Need): boolean =>
+  by !== "" && (WINES_OWN.test(dll) || (dll === "ucrtbase" && inWindows(by)));
+
 function needIn(line: string): Need | null {
-  const missing = /Library (\S{1,80}) \(which is needed by (?:L?")?([^"]{0,600})/.exec(line);
+  const missing = /[Ll]ibrary (\S{1,80}) \(which is needed by (?:L?")?([^"]{0,600})/.exec(line);
   if (missing) return { dll: dllName(missing[1] ?? ""), by: (missing[2] ?? "").replace(/\) not found.*/, ""), line };
   const stub = /nimplemented function ([\w-]{1,80})\./.exec(line)?.[1];
   const series = /dependent assembly L?"Microsoft\.VC(80|90)\.(?:MFC|ATL|OpenMP|CRT)"/.exec(line)?.[1];
-  const dll = stub ?? (series && `msvcr${series}`);
+  const told = /([\w-]{1,40})\.dll (?:is missing|was not found)/.exec(line)?.[1];
+  const dll = stub ?? told ?? (series && `msvcr${series}`);
   return dll ? { dll: dllName(dll), by: "", line } : null;
 }
 
@@ -79,25 +92,34 @@ function dllsNamedIn(words: string): string[] {
   const year = /visual c\+\+(?: (20\d\d))?/.exec(words);
   const series = [...VC_YEARS].find(([, released]) => String(released) === year?.[1])?.[0] ?? "140";
   return [
-    ...[...words.matchAll(/\b([\w-]{1,40})\.dll/g)].map(([, dll = ""]) => dll),
+    ...(words.match(/\b[\w-]{1,40}(?=\.dll)|\b(?:d3dx|d3dcompiler_|msvc[rp]|vcruntime|mfc)\d\w{1,20}/g) ?? []),
     ...(year && !words.includes("runtime library") ? [`msvcp${series}`] : []),
-    ...(words.includes("physx") ? ["physxloader"] : []),
+    ...(/physx|ageia/.test(words) ? ["physxloader"] : []),
   ];
 }
 
 /** Wine has no copy of these, so a program that imports one cannot start until it is installed. */
 const NOT_IN_WINE = /^(?:mfc|physxloader|msvbvm)/;
 
-function missingPackage(facts: Facts, lines: string[], packages: Package[], what: string): Diagnosis | null {
+/** `told`: needs that a game puts in its own words. */
+function missingPackage(
+  facts: Facts,
+  lines: string[],
+  packages: Package[],
+  what: string,
+  told: Need[] = [],
+): Diagnosis | null {
   const known = ({ dll }: Need): boolean => verbsFor(packages, dll, facts).length > 0;
   // Every manifest of the Visual C++ 2005 and 2008 era gives the assembly line, found or not.
-  const logged = rootNeeds(lines).filter((need) => facts.failing || !need.line.includes("dependent assembly"));
+  const logged = rootNeeds(lines).filter(
+    (need) => !isWinesOwn(need) && (facts.failing || !need.line.includes("dependent assembly")),
+  );
   const quoted = dllsNamedIn(facts.words).map((dll) => ({ dll, by: "", line: facts.report.join("") }));
   const imported = facts.failing && !hasProtonLog(facts) ? facts.imports : [];
   const absent = imported
     .filter((dll) => NOT_IN_WINE.test(dll) && !facts.folder?.dlls.includes(dll))
     .map((dll) => ({ dll: dllName(dll), by: "", line: `The game's program imports ${dll}, and does not ship it.` }));
-  const shown = [...logged, ...quoted].filter(known);
+  const shown = [...logged, ...told, ...quoted].filter(known);
   const needs = shown.length > 0 ? shown : absent.filter(known);
   if (needs.length === 0) return null;
   const install = installVerbs(
@@ -115,8 +137,8 @@ function missingPackage(facts: Facts, lines: string[], packages: Package[], what
   };
 }
 
-const notFound = (dll: string, by = "Game.exe"): string =>
-  `0024:err:module:import_dll Library ${dll} (which is needed by L"Z:\\\\games\\\\Example\\\\${by}") not found`;
+export const notFound = (dll: string, by = "Z:\\\\games\\\\Game.exe"): string =>
+  `0024:err:module:import_dll Library ${dll} (which is needed by L"${by}") not found`;
 
 export const visualC = rule({
   id: "missing-vc-runtime",
@@ -131,6 +153,11 @@ export const visualC = rule({
     { log: [notFound("VCRUNTIME140_1.dll")], fix: /^winetricks vcrun2022$/ },
     { log: ["wine: Call from 7BC3 to unimplemented function msvcp110.dll.?f@@YAXXZ, aborting"], fix: /vcrun2012$/ },
     { problem: "a component is required: Microsoft Visual C++ Runtime", fix: /^winetricks vcrun2022$/ },
+    {
+      log: ['Loading library MSVCR90.dll (which is needed by L"Game.exe") failed (error c000007b).'],
+      fix: /vcrun2008$/,
+    },
+    { log: ["The program can't start because MSVCR110.dll is missing"], logKind: "given", fix: /vcrun2012$/ },
     { problem: "says MSVCP100.dll was not found", fix: /^winetricks vcrun2010$/ },
     {
       problem: "does not start",
@@ -156,6 +183,7 @@ export const directX = rule({
   check: (facts, { needs }) => missingPackage(facts, needs, DIRECTX, "a part of Microsoft's DirectX"),
   examples: [
     { log: [notFound("d3dx9_43.dll")], fix: /^winetricks d3dx9$/ },
+    { problem: "complains about d3dx9_39", fix: /^winetricks d3dx9$/ },
     { log: ["wine: Call from 7B44 to unimplemented function d3dx11_42.dll.D3DX11Foo, aborting"], fix: /d3dx11_42$/ },
     { log: [notFound("X3DAudio1_7.dll")], bits: 32, fix: /^winetricks xact$/ },
     { log: [notFound("XAPOFX1_5.dll")], fix: /^winetricks xact xact_x64$/ },
@@ -165,10 +193,15 @@ export const directX = rule({
 export const physX = rule({
   id: "missing-physx",
   build: "windows",
-  signs: { needs: NEED_SIGNS },
+  signs: { needs: NEED_SIGNS, mentions: ["nitialize PhysX", "PhysX System Software", "PhysX driver", "PhysX library"] },
   explains: ["cpu-cores"],
-  check: (facts, { needs }) => missingPackage(facts, needs, PHYSX, "NVIDIA's PhysX"),
+  check(facts, { needs, mentions }) {
+    const failed = mentions.filter((line) => /fail|unable|not |n't|missing|please/i.test(line));
+    const told = failed.map((line) => ({ dll: "physxloader", by: "", line }));
+    return missingPackage(facts, needs, PHYSX, "NVIDIA's PhysX", told);
+  },
   examples: [
+    { log: ["Error: Failed to initialize PhysX."], logKind: "given", fix: /^winetricks physx$/ },
     { log: [notFound("PhysXLoader.dll")], fix: /^winetricks physx$/ },
     { problem: "error: failed to initialize PhysX", fix: /^winetricks physx$/ },
   ],
@@ -182,6 +215,9 @@ export const openAl = rule({
   examples: [{ log: [notFound("OpenAL32.dll")], fix: /^winetricks openal$/ }],
 });
 
+/** Libraries that come with recent Windows, so that no game ships them. */
+const PART_OF_WINDOWS = /^(?:(?:api|ext)-ms-|windows\.|(?:gameinput|dxcore|coremessaging|dcomp|bcryptprimitives|icu)$)/;
+
 export const otherLibrary = rule({
   id: "missing-library",
   build: "windows",
@@ -193,19 +229,19 @@ export const otherLibrary = rule({
       .some(
         (by) =>
           /\.exe$/i.test(by) &&
-          !/^C:\\+windows/i.test(by) &&
-          !/crash|report|unins|setup|helper|redist/i.test(fileName(by)),
+          !inWindows(by) &&
+          !/crash|report|unins|setup|helper|redist|driverquery/i.test(fileName(by)),
       );
     const needs = rootNeeds(seen.needs)
       .filter(({ dll }) => !verbsFor(packages, dll, facts).length && dll !== "mscoree")
       .filter(({ dll, by, line }) => (by ? !WINES_OWN.test(dll) : line.includes("nimplemented function")))
       // Wine's services and kernel drivers miss libraries in every launch, and games load optional plug-ins.
-      .filter(({ by }) => !/\.sys$|^C:\\+windows/i.test(by))
+      .filter(({ by }) => !/\.sys$/i.test(by) && !inWindows(by))
       .filter(({ line }) => facts.failing || stopsProgram || /aborting|wine: Unimpl/.test(line));
     const [first] = needs;
     if (!first) return null;
     const evidence = needs.map(({ line }) => line);
-    if (first.by && !/^(?:api|ext)-ms-/.test(first.dll)) {
+    if (first.by && !PART_OF_WINDOWS.test(first.dll)) {
       const message = `A file that the game needs, ${first.dll}.dll, is missing.`;
       return { certainty: "medium", message, evidence, fixes: [[verifyGame(facts)]] };
     }
@@ -218,34 +254,9 @@ export const otherLibrary = rule({
     };
   },
   examples: [
+    { log: [notFound("GameInput.dll")], fix: /^set_proton proton_exp/ },
     { log: [notFound("binkw32.dll")], fix: /^manual .*Verify integrity/ },
     { log: ["wine: Call from 7B44 to unimplemented function USER32.dll.Foo, aborting"], fix: /^set_proton proton_exp/ },
     { log: [notFound("WDFLDR.SYS", "driver.sys"), notFound("Chroma.dll", "plugin.dll")], fix: null, silent: true },
-  ],
-});
-
-export const oldSound = rule({
-  id: "old-sound-library",
-  build: "windows",
-  signs: {
-    xact: ["err:xact3", "fixme:xact3", "err:xaudio2", "\\xactengine", "\\XAudio2_", "\\xaudio2_", "\\X3DAudio"],
-  },
-  check(facts, { xact }) {
-    const missing = facts.reported("sound") && !/crackl|pop|static|distort|stutter|delay|^the sound$/.test(facts.words);
-    const errors = xact.filter((line) => line.includes("err:"));
-    if (!missing && !(facts.failing && errors.length > 0)) return null;
-    const imported = facts.imports.filter((dll) => /^(?:xactengine|xaudio2_[0-7]|x3daudio|xapofx)/.test(dll));
-    const shown = [...xact, ...imported.map((dll) => `The game's program imports ${dll}.`)];
-    if (shown.length === 0 && looksModern(facts)) return null;
-    return {
-      certainty: shown.length > 0 ? "medium" : "low",
-      message: "Older games play music and voices through Microsoft's XACT, which Proton covers only in part.",
-      evidence: [...failure(facts), ...shown],
-      fixes: [[installVerbs(facts, xactVerbs(facts), "Microsoft's XACT sound library")]],
-    };
-  },
-  examples: [
-    { problem: "no voices or music", bits: 32, fix: /^winetricks xact$/ },
-    { log: ['trace:loaddll:build_module Loaded L"C:\\\\xaudio2_7.dll" at 7980: builtin'], fix: null, silent: true },
   ],
 });
