@@ -76,5 +76,3 @@ export const wineBuild = (name: string, folder: string | null): CompatTool => ({
   folder,
   runtimeAppId: null,
 });
-
-export { readKeyValues };

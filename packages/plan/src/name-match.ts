@@ -157,9 +157,9 @@ function quickTest({ words, typos }: Query): (title: string) => boolean {
 /** Tests thousands of titles for `sameTitle`, without splitting most of them. */
 export function isTitled(query: string): (title: string) => boolean {
   const key = titleKey(query);
-  // Numerals, "&" and accents change as a title is split. A plain first letter does not.
-  const letter = /^[b-z]/.exec(key)?.[0];
-  const mayStart = new RegExp(letter ? `^[^a-z]*(?:the[^a-z]+)?${letter}` : "", "i");
+  // Plain first letters survive the splitting of a title. An "a" may come from "&", and "(TM)" is dropped.
+  const letters = /^[b-z]{0,3}/.exec(key)?.[0] ?? "";
+  const mayStart = new RegExp(`^[^a-z]*(?:the[^a-z]+)?${[...letters].join("[^a-z]*")}|\\(`, "i");
   return (title) => (mayStart.test(title) || HIDES_LETTERS.test(title)) && titleKey(title) === key;
 }
 

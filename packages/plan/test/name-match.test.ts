@@ -125,6 +125,8 @@ test.each([
   ["Skyrim Special Edition", "Skyrim", false],
   ["Ratchet and Clank 3", "Ratchet & Clank III", true],
   ["Ōkami", "okami", true],
+  ["X(TM) Rebirth", "The X-Rebirth", true],
+  ["D&D", "d and d", true],
   ["Portal", "Portal 2", false],
   ["!!", "??", false],
 ])("sameTitle(%p, %p) is %p", (a, b, same) => {

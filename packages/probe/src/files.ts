@@ -1,2 +1,1 @@
-export * from "@funfa/files/paths";
-export * from "@funfa/files/read";
+export { findIgnoringCase } from "@funfa/files/paths";

@@ -17,7 +17,7 @@ export interface Checkup {
 }
 
 const SWEPT_FROM_GAMES = 1000;
-const SWEEPS = 25;
+const SWEEPS = 40;
 
 /** Left alone, the collector lets the garbage of a large library's games pile up to several times what is in use. */
 function sweeping<From, To>(games: From[], work: (batch: From[]) => To[]): To[] {
