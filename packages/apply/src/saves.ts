@@ -1,9 +1,9 @@
 import { renameSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { findIgnoringCase } from "@funfa/files/paths";
 import type { Game } from "@funfa/plan/game";
 import { isWithin } from "@funfa/plan/places";
 import { REGISTRY_FILES, SAVE_FOLDERS } from "@funfa/plan/prefix-layout";
-import { findIgnoringCase } from "@funfa/probe/files";
 import { Effect } from "effect";
 import { copyListed, flushListed } from "./disk/copy-tree.ts";
 import { setMode } from "./disk/entry.ts";

@@ -6,6 +6,7 @@ import { differences } from "../disk/differences.ts";
 import { isSpecial, statOf } from "../disk/entry.ts";
 import { listTree } from "../disk/listing.ts";
 import type { Move } from "../executor.ts";
+import { namesIn } from "../journal/layout.ts";
 import { programCheck } from "../program-check.ts";
 import type { StagedCopy } from "./staged-copy.ts";
 
@@ -23,9 +24,11 @@ export function inspect(copy: StagedCopy, workshop: Workshop): Move[] {
   for (const path of new Set([...initial.keys(), ...result.keys()])) {
     const stats = result.get(path);
     if (!copy.isWritable(path) || copy.isHidden(path)) {
-      if (!isUntouched(initial.get(path), stats))
-        throw refusal(`changed ${join(inside, path)}, which is not in its writes`);
-    } else if (stats && (isSpecial(stats) || (stats.isFile() && stats.nlink > 1))) {
+      if (isUntouched(initial.get(path), stats)) continue;
+      const isLink = statOf(join(real, path))?.isSymbolicLink();
+      throw refusal(`changed ${join(inside, path)}, which is ${isLink ? "a link" : "not in its writes"}`);
+    }
+    if (stats && (isSpecial(stats) || (stats.isFile() && stats.nlink > 1))) {
       throw refusal(`left ${join(inside, path)}, which is not an ordinary file`);
     }
   }
@@ -43,6 +46,14 @@ export function inspect(copy: StagedCopy, workshop: Workshop): Move[] {
     if (before?.type === "link" || after?.type === "link")
       throw refusal(`made or changed the link ${join(inside, changed)}`);
     if (workshop.gate.resolveWritable(path) !== path) throw refusal(`wrote to ${join(inside, changed)} through a link`);
+    const unseen =
+      before?.type === "folder" &&
+      after?.type !== "folder" &&
+      namesIn(path).find((name) => !originals.has(join(changed, name)));
+    if (unseen)
+      throw refusal(
+        `removed ${join(inside, changed)}, which holds ${unseen}, hidden from commands as a possible login`,
+      );
     if (!after) return { path, staged: null };
     // A folder stays open to its owner, or undo could not work in it.
     return {

@@ -1,5 +1,6 @@
 import { runSandboxed, type SandboxResult } from "@funfa/gate/sandbox";
 import { FunfaError } from "@funfa/plan/error";
+import { isWithin } from "@funfa/plan/places";
 import { formatBytes, GB, MB } from "@funfa/plan/units";
 import { Effect, Result } from "effect";
 import { inspect } from "../command/inspect.ts";
@@ -30,6 +31,13 @@ function checkDisk(copies: StagedCopy[]): void {
   }
 }
 
+/** A plan may give an absolute path, but the command sees the game at /game and its prefix at /prefix. */
+function asSeenInside(word: string, copies: StagedCopy[]): string {
+  const holders = copies.filter(({ real }) => word.startsWith("/") && isWithin(word, real));
+  const holder = holders.find(({ writes }) => writes.some((write) => isWithin(word, write))) ?? holders[0];
+  return holder ? holder.inside + word.slice(holder.real.length) : word;
+}
+
 function trouble({ exitCode, stopped }: SandboxResult): string | null {
   if (stopped === "time") return `was stopped at its time limit of ${SECONDS} seconds`;
   if (stopped === "output") return `was stopped at its output limit of ${formatBytes(OUTPUT_BYTES)}`;
@@ -46,7 +54,7 @@ export const applyCommand: Executor<"apply_command"> = Effect.fnUntraced(functio
   const copies = yield* stageCopies(step, workshop, changes);
   const diskCheck = attempt("measure what the command wrote", () => checkDisk(copies));
   const command = runSandboxed(workshop.places, {
-    argv: step.argv,
+    argv: step.argv.map((word) => asSeenInside(word, copies)),
     cwd: "/game",
     mounts: copies.flatMap(({ mounts }) => mounts),
     seconds: SECONDS,
@@ -59,8 +67,12 @@ export const applyCommand: Executor<"apply_command"> = Effect.fnUntraced(functio
   const output = result.output.trim().slice(-SHOWN_CHARACTERS);
   const printed = output ? ` It printed:\n${output}` : "";
   const problem = trouble(result);
-  if (problem)
-    return yield* Effect.fail(new FunfaError("failed", `The command ${problem}, so nothing was changed.${printed}`));
+  if (problem) {
+    const isBlind = output.includes("/prefix/") && output.includes("No such file");
+    const hint = isBlind ? " Of /prefix, a command sees only what its writes name." : "";
+    const message = `The command ${problem}, so nothing was changed.${hint}${printed}`;
+    return yield* Effect.fail(new FunfaError("failed", message));
+  }
   const moves = yield* attempt("read what the command wrote", () => copies.flatMap((copy) => inspect(copy, workshop)));
   changes.commit(moves);
   const detail = `${moves.length === 0 ? "It changed nothing." : ""}${printed}`.trim();

@@ -42,14 +42,15 @@ function save(
 
 function replaced(path: string, bytes: Buffer, old: string, fresh: string): Uint8Array {
   const file = readText(bytes);
-  // A plan's lines end in \n, whatever the file's do.
+  // A plan's lines end in \n whatever the file's do, unless it spells out a \r that the file has.
   const adapted = (text: string): string => file.held(text.replace(/\r?\n/g, file.newline));
-  const wanted = file.text.includes(adapted(old)) ? adapted(old) : file.held(old);
+  const isExact = (old.includes("\r") || !file.text.includes(adapted(old))) && file.text.includes(file.held(old));
+  const [wanted = "", put = ""] = [old, fresh].map(isExact ? file.held : adapted);
   const at = file.text.indexOf(wanted);
   if (at < 0) throw new FunfaError("failed", `The text to replace is not in ${path}.`);
   if (file.text.includes(wanted, at + 1))
     throw new FunfaError("failed", `The text to replace is in ${path} more than once.`);
-  return file.encode(file.text.slice(0, at) + adapted(fresh) + file.text.slice(at + wanted.length));
+  return file.encode(file.text.slice(0, at) + put + file.text.slice(at + wanted.length));
 }
 
 export const edit: Executor<"edit"> = (step, workshop, changes) =>

@@ -1,8 +1,8 @@
 import { join } from "node:path";
+import { findIgnoringCase } from "@funfa/files/paths";
 import { FunfaError } from "@funfa/plan/error";
 import { withExecutable } from "@funfa/plan/launch-options/template";
 import { resolveTool } from "@funfa/plan/resolve-tool";
-import { findIgnoringCase } from "@funfa/probe/files";
 import { Effect } from "effect";
 import { statOf } from "../disk/entry.ts";
 import type { Executor } from "../executor.ts";

@@ -1,1 +1,0 @@
-export { findIgnoringCase } from "@funfa/files/paths";
