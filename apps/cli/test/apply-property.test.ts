@@ -72,8 +72,8 @@ test("any plan, followed at once by undo, leaves every byte and mode as it was",
     const before = it.files();
     const { json, run } = await it.apply([...first, ...rest], more);
     for (const step of json.steps) if (step.status === "applied") applied.add(step.kind);
-    const { statuses } = await it.undo(existsSync(join(it.state, "runs", run)) ? run : undefined, more);
-    expect(statuses.filter((status) => status !== "undone")).toEqual([]);
+    const { code, statuses } = await it.undo(existsSync(join(it.state, "runs", run)) ? run : undefined, more);
+    expect([code, ...statuses.filter((status) => status !== "undone")]).toEqual([0]);
     expect(it.files()).toEqual(before);
   });
   await fc.assert(property, { seed: 4, numRuns: 40 });

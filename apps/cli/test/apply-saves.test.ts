@@ -103,7 +103,7 @@ describe("reset_prefix", () => {
     expect(readdirSync(it.library)).toEqual(["steamapps"]);
     const undone = await it.undo(run, { wrapper });
     expect(undone.statuses).toEqual(["left"]);
-    expect(undone.said).toContain("was deleted");
+    expect(undone.said).toContain("backups were deleted");
     expect(it.read(it.inPrefix(SAVE))).toBe("first save");
   });
 

@@ -3,7 +3,8 @@ import { basename, dirname, join } from "node:path";
 import { explain, FunfaError } from "@funfa/plan/error";
 import { MB } from "@funfa/plan/units";
 import { flushListed } from "./disk/copy-tree.ts";
-import { entryAt, modeOf, sameEntry, setMode, statOf } from "./disk/entry.ts";
+import { entryAt, inodeAt, modeOf, sameEntry, setMode, statOf } from "./disk/entry.ts";
+import { canExchangeIn, exchange } from "./disk/exchange.ts";
 import { flush } from "./disk/flush.ts";
 import { needSpace, refuseForeign } from "./disk/guards.ts";
 import { listTree } from "./disk/listing.ts";
@@ -36,7 +37,7 @@ function prepare(workbench: Workbench, moves: Move[], together: boolean | undefi
   const { journal, stores, workshop } = workbench;
   const pending: Pending[] = [];
   const coming = new Set<string>();
-  for (const [position, { path, staged, mode, keys, view }] of moves.entries()) {
+  for (const [position, { path, staged, mode, keys, describesPrefix, view }] of moves.entries()) {
     refuseForeign(path);
     const old = statOf(path);
     const fresh = staged === null ? undefined : statOf(staged);
@@ -47,12 +48,12 @@ function prepare(workbench: Workbench, moves: Move[], together: boolean | undefi
     const present = entryAt(path);
     const wanted = staged === null ? null : entryAt(staged);
     if (staged !== null && wanted === null) throw new FunfaError("failed", `Nothing was prepared for ${path}.`);
-    if (sameEntry(present, wanted)) continue;
+    if (sameEntry(present, wanted) && !describesPrefix) continue;
     if (wanted) pending.push(...missingFolders(path, coming));
     if (wanted?.type === "folder") coming.add(path);
 
     for (const [before, after] of inSingleCalls(present, wanted)) {
-      const change: EntryChange = { type: "entry", path, before, after, together, view };
+      const change: EntryChange = { type: "entry", path, before, after, together, describesPrefix, view };
       if (keys !== "registry") change.keys = keys;
       else if (staged) change.keys = { format: keys, written: basename(stores.backUp(staged, Date.now())) };
       if (before?.type === "file") {
@@ -105,9 +106,17 @@ export function swapTree(
     flushListed(staged, listing);
     placed = fingerprint(staged, role, listing);
   }
-  journal.write([{ type: "change", change: { type: "tree", path, role, kept, placed } }]);
-  if (kept !== null) renameSync(path, kept);
-  if (staged !== null) renameSync(staged, path);
+  // A game started between two renames would find no prefix, and Steam Cloud could take that for deleted saves.
+  const inOneCall = kept !== null && staged !== null && canExchangeIn(stores.staging(path));
+  const oldInode = inOneCall ? inodeAt(path) : undefined;
+  journal.write([{ type: "change", change: { type: "tree", path, role, kept, placed, oldInode } }]);
+  if (inOneCall) {
+    renameSync(staged, kept);
+    if (!exchange(path, kept)) throw new FunfaError("file", `Could not replace ${path}: check who owns its folder.`);
+  } else {
+    if (kept !== null) renameSync(path, kept);
+    if (staged !== null) renameSync(staged, path);
+  }
   flush([dirname(path), ...(kept === null ? [] : [dirname(kept)])]);
   if (Boolean(statOf(path)) !== (staged !== null))
     throw new FunfaError("file", `${path} did not read back as it was left.`);

@@ -33,6 +33,8 @@ export interface Move {
   mode?: number;
   /** Lets undo work by key once the file has been rewritten. */
   keys?: IniKeys | "registry";
+  /** Undo puts it back with the prefix, even if Proton has rewritten it. */
+  describesPrefix?: boolean;
   /** What history shows, in place of a diff. */
   view?: ChangeView;
 }

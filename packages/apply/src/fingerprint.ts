@@ -7,8 +7,11 @@ import { isInSaves, isTemporary } from "./saves.ts";
 /** What Wine and Proton put in a prefix by themselves. */
 const STOCK =
   /^drive_c\/(windows|vrclient|openxr|program files[^/]*\/(common files|internet explorer|windows [^/]+|steam))(\/|$)/i;
-/** What a start that saves nothing leaves among the saves. */
-const LITTER = /^drive_c\/(programdata|users\/[^/]+\/appdata\/[^/]+)\/microsoft\/|\.(log|dmp)$/i;
+/**
+ * What a start that saves nothing leaves among the saves. Games for Windows Live save beside `Microsoft/Windows`, and
+ * games built on a browser to a database whose files are called `000003.log`.
+ */
+const LITTER = /^drive_c\/(programdata|users\/[^/]+\/appdata\/[^/]+)\/microsoft\/windows\/|(?<!\/\d{6})\.log$|\.dmp$/i;
 
 export const isStock = (path: string): boolean => !isInSaves(path) && STOCK.test(path);
 

@@ -3,7 +3,7 @@ import { Effect } from "effect";
 import type { UndoOutcome, Workshop } from "./applier.ts";
 import type { Change } from "./journal/format.ts";
 import { readStory } from "./journal/read.ts";
-import { subjectOf } from "./journal/record.ts";
+import { isBookkeeping, subjectOf } from "./journal/record.ts";
 import { type Story, stands } from "./journal/story.ts";
 import { lockAndRecover, undoAll } from "./undoing/recovery.ts";
 import { attempt, explained, openWorkbench } from "./workbench.ts";
@@ -21,7 +21,7 @@ function intention(change: Change): string {
 
 function proposals({ attempts }: Story): UndoOutcome[] {
   return attempts.toReversed().flatMap(({ step, changes, outcome }) => {
-    const lines = changes.filter(stands).map(({ change }) => intention(change));
+    const lines = changes.filter(stands).flatMap(({ change }) => (isBookkeeping(change) ? [] : intention(change)));
     if (lines.length === 0 && outcome) return [];
     const more = lines.length > MOST_LISTED ? [`And ${lines.length - MOST_LISTED} more.`] : [];
     const detail = [...(outcome ? [] : ["Clears up after an interruption."]), ...lines.slice(0, MOST_LISTED), ...more];
@@ -46,3 +46,7 @@ export const undoRun = Effect.fnUntraced(function* (
   const story = yield* attempt(`read run ${workshop.run}`, () => readStory(workshop.places, workshop.run));
   return dryRun ? proposals(story) : yield* explained(`undo run ${workshop.run}`, undo(workshop, story));
 });
+
+/** Puts right whatever a killed funfa left, as applying would before its first step. */
+export const recoverRuns = (workshop: Workshop): Effect.Effect<void, FunfaError> =>
+  Effect.scoped(lockAndRecover(workshop, "apply"));

@@ -14,6 +14,8 @@ export interface ChangeView {
 export type RecordedStep = TrackedStep & {
   /** "you at the terminal", "--bypass-confirms", a rule. */
   approvedBy?: string;
+  /** The model added it, after a step of the plan had failed. */
+  isRepair?: boolean;
   changes: ChangeView[];
   undone: boolean;
 };

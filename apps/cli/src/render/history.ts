@@ -9,8 +9,10 @@ const STATES = { planned: "nothing changed", applied: "applied", interrupted: "c
 const localTime = (time: number): string =>
   new Date(time - new Date(time).getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace("T", " ");
 
-function headline({ startedAt, game, state, backupBytes }: RunRecord): string {
-  return `${localTime(startedAt)}, ${game.name}: ${STATES[state]}${backupBytes > 0 ? `, ${formatBytes(backupBytes)} of backups` : ""}`;
+function headline({ startedAt, game, state, steps, backupBytes }: RunRecord): string {
+  const someLeft = state === "undone" && steps.some(({ changes, undone }) => changes.length > 0 && !undone);
+  const backups = backupBytes > 0 ? `, ${formatBytes(backupBytes)} of backups` : "";
+  return `${localTime(startedAt)}, ${game.name}: ${someLeft ? "undone where possible" : STATES[state]}${backups}`;
 }
 
 export function renderRuns(page: Page, { runs }: { runs: RunRecord[] }): Page {
@@ -45,7 +47,8 @@ export function renderRun(page: Page, record: RunDetail): Page {
   page.say(headline(record), { mark: `${record.run}  `, tone: "strong" });
   if (record.summary) page.say(record.summary);
   for (const step of record.steps) {
-    page.gap().say(`${step.title}${step.undone ? " (since undone)" : ""}`, STATUS_WORDS[step.status]);
+    const note = step.undone ? " (since undone)" : step.repaired ? " (the model repaired this)" : "";
+    page.gap().say(step.title + note, STATUS_WORDS[step.status]);
     renderDetail(page, step);
     if (step.approvedBy) page.facts([{ label: "Approved by", value: step.approvedBy }], 2);
     for (const change of step.changes) renderChange(page, change);

@@ -24,6 +24,10 @@ export function statOf(path: string): Stats | undefined {
   }
 }
 
+/** As text, since one may not fit a number. */
+export const inodeAt = (path: string): string | undefined =>
+  statOf(path) && String(lstatSync(path, { bigint: true }).ino);
+
 export const modeOf = (stats: Stats): number => stats.mode & 0o7777;
 
 export const isSpecial = (stats: Pick<Stats, "isFile" | "isDirectory" | "isSymbolicLink">): boolean =>

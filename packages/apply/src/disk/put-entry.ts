@@ -5,6 +5,7 @@ import { entryAt, sameContent, setMode } from "./entry.ts";
 
 /** Turns what is at `path` into `wanted` by one system call, and reads it back. A file or link comes from `staged`. */
 export function putEntry(path: string, present: Entry | null, wanted: Entry | null, staged: string | null): void {
+  if (present === null && wanted === null) return;
   if (wanted === null) (present?.type === "folder" ? rmdirSync : unlinkSync)(path);
   else if (wanted.type === "folder") {
     if (present === null) mkdirSync(path);

@@ -97,8 +97,11 @@ export const resetPrefix: Executor<"reset_prefix"> = Effect.fnUntraced(function*
     if (isProton) writeFileSync(join(fresh, "tracked_files"), "");
   } else {
     // With no version on record Proton puts its libraries in afresh, for which it must find this list.
-    changes.commit(["version", "config_info"].map((name) => ({ path: join(notes, name), staged: null })));
-    if (!statOf(join(notes, "tracked_files"))) changes.writeFile(join(notes, "tracked_files"), new Uint8Array());
+    changes.commit(
+      ["version", "config_info"].map((name) => ({ path: join(notes, name), staged: null, describesPrefix: true })),
+    );
+    const list = join(notes, "tracked_files");
+    if (!statOf(list)) changes.writeFile(list, new Uint8Array(), { describesPrefix: true });
   }
   const old = statOf(prefix);
   if (old) setMode(fresh, modeOf(old) | 0o700);

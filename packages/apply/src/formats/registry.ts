@@ -124,7 +124,8 @@ export function revertRegistry(present: Registry, before: Registry, after: Regis
   return changedSince;
 }
 
-const NOT_A_GAME = /^software\\\\(wine|microsoft|classes|policies|valve|wow6432node|khronos)(\\|$)/;
+const NOT_A_GAME =
+  /^software\\\\(wine|microsoft(?!\\\\microsoft games)|classes|policies|valve|wow6432node|khronos)(\\|$)/;
 
 /** The keys of `user.reg` that can hold a game's saves and settings. */
 export const gameKeys = ({ keys }: Registry): RegistryKey[] =>

@@ -27,6 +27,8 @@ export interface EntryChange {
   keys?: Keys;
   /** The step's files only make sense as a set, as saves do: if one has changed since, all stay. */
   together?: boolean;
+  /** Proton's note about the prefix that the step replaces. It goes back with that prefix, whatever it says by then. */
+  describesPrefix?: boolean;
   view?: ChangeView;
 }
 
@@ -41,6 +43,8 @@ export interface TreeChange {
   kept: string | null;
   /** The fingerprint of what was put there. */
   placed: string | null;
+  /** The inode of what stood there, when the two were exchanged in one call: until then `kept` held the new tree. */
+  oldInode?: string;
 }
 
 export interface SettingChange {
@@ -51,6 +55,12 @@ export interface SettingChange {
 }
 
 export type Change = EntryChange | TreeChange | SettingChange;
+
+/**
+ * `dropped`: never made. `superseded`: undo left it, because of what the player has done since. `occupied`: a folder
+ * that funfa made, which undo left because other files are in it.
+ */
+export type Settlement = "reverted" | "dropped" | "superseded" | "occupied";
 
 /** Copies made before an outside program runs. `folder` holds one for each path, named by its position. */
 export interface Snapshot {
@@ -67,8 +77,7 @@ export type Line =
   | { type: "repaired"; index: number }
   /** Written and synced before the change is made. */
   | { type: "change"; change: Change }
-  /** `dropped`: never made. `superseded`: undo left it, because of what the player has done since. */
-  | { type: "settled"; change: number; as: "reverted" | "dropped" | "superseded"; at: number }
+  | { type: "settled"; change: number; as: Settlement; at: number }
   | { type: "store"; path: string }
   /** A launcher's file in this folder is about to be replaced, and a kill could leave its partial copy. */
   | { type: "replacing"; folder: string }

@@ -18,6 +18,9 @@ export const subjectOf = (change: Change): string =>
     ? SETTING_LABELS[change.name]
     : (change.type === "entry" && change.view?.subject) || change.path;
 
+/** Journalled for undo's sake, and of no interest to a player. */
+export const isBookkeeping = (change: Change): boolean => change.type === "entry" && change.describesPrefix === true;
+
 /** Built from the change alone, never from a backup: those of Steam's files and the registry hold logins. */
 export function viewOf(change: Change): ChangeView {
   const subject = subjectOf(change);
@@ -46,7 +49,8 @@ function stepsOf(story: Story): RecordedStep[] {
       ...attempt.step,
       ...(attempt.outcome ?? { status: "proposed" }),
       approvedBy: attempt.by,
-      changes: [...madeBy(attempt).map(({ change }) => viewOf(change)), ...copies],
+      isRepair: attempt.index >= story.plan.steps.length || undefined,
+      changes: [...madeBy(attempt).flatMap(({ change }) => (isBookkeeping(change) ? [] : viewOf(change))), ...copies],
       undone: wasUndone(attempt),
     };
   }

@@ -1,12 +1,12 @@
 import type { Game } from "@funfa/plan/game";
 import type { Plan, StepOutcome } from "@funfa/plan/plan";
 import type { Step } from "@funfa/plan/step";
-import type { Change, Line, Snapshot } from "./format.ts";
+import type { Change, Line, Settlement, Snapshot } from "./format.ts";
 
 export interface Recorded {
   id: number;
   change: Change;
-  settled?: "reverted" | "dropped" | "superseded";
+  settled?: Settlement;
   settledAt?: number;
 }
 
@@ -111,4 +111,4 @@ export function unfinishedAttempt(story: Story): Attempt | undefined {
 export const isUnfinished = (story: Story): boolean => story.undoing || unfinishedAttempt(story) !== undefined;
 
 export const wasUndone = ({ outcome, changes }: Attempt): boolean =>
-  outcome?.status === "applied" && changes.some(({ settled }) => settled === "reverted") && !changes.some(stands);
+  outcome?.status === "applied" && changes.some(({ settled }) => settled !== "dropped") && !changes.some(stands);

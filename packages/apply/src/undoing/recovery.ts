@@ -9,6 +9,7 @@ import { readStories } from "../journal/read.ts";
 import { stands, unfinishedAttempt } from "../journal/story.ts";
 import { settleSnapshot } from "../snapshot.ts";
 import { attempt, explained, inWords, openWorkbench, refuseRunning, type Workbench } from "../workbench.ts";
+import { removeVacatedFolders } from "./other-runs.ts";
 import { revertAttempt } from "./revert-attempt.ts";
 
 /** Rolls back the step that the journal has begun and not ended, and ends it with `outcome`. */
@@ -39,6 +40,7 @@ export const undoAll = Effect.fnUntraced(function* (workbench: Workbench): Effec
   for (const tried of journal.story.attempts.toReversed()) {
     if (tried.changes.some(stands)) outcomes.push(yield* revertAttempt(workbench, tried, false));
   }
+  removeVacatedFolders(workbench);
   stores.sweep();
   journal.write([{ type: "undo_end" }]);
   return outcomes;

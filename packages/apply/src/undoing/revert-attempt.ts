@@ -7,12 +7,14 @@ import { Effect } from "effect";
 import type { UndoOutcome } from "../applier.ts";
 import { flush } from "../disk/flush.ts";
 import { refuseForeign } from "../disk/guards.ts";
-import type { Line, SettingChange } from "../journal/format.ts";
+import type { Change, Line, SettingChange } from "../journal/format.ts";
 import { SETTING_LABELS, subjectOf } from "../journal/record.ts";
 import { type Attempt, type Recorded, stands } from "../journal/story.ts";
 import { backUpSaves } from "../saves.ts";
 import { explained, inWords, type Workbench } from "../workbench.ts";
-import { hasChangedSince, revertEntry } from "./revert-entry.ts";
+import { mustStay } from "./must-stay.ts";
+import { targetOf, waitForLaterRuns } from "./other-runs.ts";
+import { revertEntry } from "./revert-entry.ts";
 import { revertTree } from "./revert-tree.ts";
 import { leftForGood, leftForNow, type Reverted, UNDONE } from "./reverted.ts";
 
@@ -42,7 +44,7 @@ const revertSetting = Effect.fnUntraced(function* (
 const revertChange = Effect.fnUntraced(function* (
   workbench: Workbench,
   game: Game,
-  { id, change }: Recorded,
+  change: Change,
   justMade: boolean,
 ): Effect.fn.Return<Reverted, FunfaError> {
   if (change.type === "setting") return yield* revertSetting(workbench, game, change, justMade);
@@ -52,10 +54,13 @@ const revertChange = Effect.fnUntraced(function* (
     (folder) => folder && isWithin(change.path, folder),
   );
   if (home && !existsSync(dirname(home))) return leftForNow(`${home} is missing. Plug in its drive and try again.`);
-  if (home && !existsSync(home)) return leftForGood(`${home} is gone, as when a game is uninstalled.`);
+  if (home && !existsSync(home)) {
+    const kept = change.type === "tree" && change.kept ? ` What funfa set aside is at ${change.kept}` : "";
+    return leftForGood(`${home} is gone, as when a game is uninstalled.${kept}`);
+  }
   refuseForeign(change.path);
   if (change.type === "entry") return revertEntry(workbench, change);
-  return yield* revertTree(workbench, game, change, { pruned: id < story.prunedBelow, justMade });
+  return yield* revertTree(workbench, game, change, justMade);
 });
 
 function summed(title: string, results: Reverted[]): UndoOutcome {
@@ -65,12 +70,6 @@ function summed(title: string, results: Reverted[]): UndoOutcome {
   const detail = [...details.slice(0, MOST_DETAILS), ...more].join("\n");
   const paste = results.find((result) => result.paste !== undefined)?.paste;
   return { title, status, ...(detail ? { detail } : {}), ...(paste === undefined ? {} : { paste }) };
-}
-
-/** A set of saves, or a prefix with its bookkeeping, must not end up half old and half new. */
-function brokenSet(changes: Recorded[]): Reverted | null {
-  const changed = changes.find(({ change }) => change.type === "entry" && change.together && hasChangedSince(change));
-  return changed ? leftForGood(`${subjectOf(changed.change)} has changed since, so this step's files all stay.`) : null;
 }
 
 /**
@@ -95,7 +94,10 @@ export const revertAttempt = Effect.fnUntraced(function* (
     return summed(attempt.step.title, [leftForNow(`${game.name} is running. Close it and try again.`)]);
   }
   const results: Reverted[] = [];
-  let obstacle = brokenSet(changes);
+  const whyItStays = mustStay(workbench.journal.story, changes);
+  const laterRun = waitForLaterRuns(workbench, attempt);
+  // A prefix and its bookkeeping must not end up half old and half new.
+  let obstacle: Reverted | null = null;
   const unsettled = new Map<string, Line | null>();
   const settle = (): void => {
     flush(paths.map((path) => dirname(path)));
@@ -103,18 +105,22 @@ export const revertAttempt = Effect.fnUntraced(function* (
     unsettled.clear();
   };
   for (const recorded of changes) {
-    const subject = subjectOf(recorded.change);
+    const { id, change } = recorded;
+    const [subject, target] = [subjectOf(change), targetOf(change)];
     // Reverting twice is harmless, until an earlier change of the same path has been reverted too.
-    if (unsettled.has(subject)) settle();
-    const result: Reverted =
-      obstacle ??
-      (yield* explained(`put back ${subject}`, revertChange(workbench, game, recorded, justMade)).pipe(
-        Effect.catch((error) => Effect.succeed<Reverted>({ status: "failed", detail: inWords(error) })),
-      ));
+    if (unsettled.has(target)) settle();
+    const revert = Effect.suspend(() => {
+      // Two fresh prefixes look alike, so a tree cannot tell by itself that a later run replaced it.
+      const stays = obstacle ?? whyItStays(recorded) ?? (change.type === "tree" ? laterRun(change) : null);
+      return stays ? Effect.succeed(stays) : revertChange(workbench, game, change, justMade);
+    });
+    const tried: Reverted = yield* explained(`put back ${subject}`, revert).pipe(
+      Effect.catch((error) => Effect.succeed<Reverted>({ status: "failed", detail: inWords(error) })),
+    );
+    const result = (tried.settled === "superseded" && laterRun(change)) || tried;
     results.push(result);
-    if (recorded.change.type === "tree" && result.status !== "undone") obstacle = result;
-    const as = result.status === "undone" ? "reverted" : result.lasting ? "superseded" : null;
-    unsettled.set(subject, as && { type: "settled", change: recorded.id, as, at: Date.now() });
+    if (change.type === "tree" && result.status !== "undone") obstacle = result;
+    unsettled.set(target, result.settled ? { type: "settled", change: id, as: result.settled, at: Date.now() } : null);
   }
   settle();
   return summed(attempt.step.title, results);

@@ -22,7 +22,7 @@ import type { Entry, EntryChange, Keys } from "../journal/format.ts";
 import { backupFolder, namesIn } from "../journal/layout.ts";
 import { subjectOf } from "../journal/record.ts";
 import type { Workbench } from "../workbench.ts";
-import { backupGone, leftForGood, type Reverted, UNDONE } from "./reverted.ts";
+import { backupGone, leftForGood, OCCUPIED, type Reverted, UNDONE } from "./reverted.ts";
 
 const backupOf = ({ journal }: Workbench, name: string | undefined): string | null => {
   const path = name && join(backupFolder(journal.folder), name);
@@ -60,7 +60,7 @@ function replace(
 function restore(workbench: Workbench, change: EntryChange, present: Entry | null): Reverted {
   const { path, before } = change;
   if (before?.type !== "folder" && present?.type === "folder" && namesIn(path).length > 0) {
-    return before ? leftForGood(`${path} has been filled since, so it was left as it is.`) : UNDONE;
+    return before ? leftForGood(`${path} has been filled since, so it was left as it is.`) : OCCUPIED;
   }
   if (before && !existsSync(dirname(path))) return leftForGood(`The folder that held ${path} is gone.`);
   let staged: string | null = null;
@@ -112,6 +112,7 @@ export function revertEntry(workbench: Workbench, change: EntryChange): Reverted
   const { path, before, keys } = change;
   if (hasChangedSince(change)) {
     const isPlainFile = statOf(path)?.isFile() && realPath(path) === path;
+    if (change.describesPrefix && isPlainFile) return restore(workbench, change, entryAt(path));
     if (keys && isPlainFile) return revertKeys(workbench, change, keys);
     const backup = backupOf(workbench, change.backup);
     const earlier = backup ? ` Its earlier version is at ${backup}` : "";

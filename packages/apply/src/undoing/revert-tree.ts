@@ -5,7 +5,8 @@ import type { FunfaError } from "@funfa/plan/error";
 import type { Game } from "@funfa/plan/game";
 import { isWithin } from "@funfa/plan/places";
 import { Effect } from "effect";
-import { statOf } from "../disk/entry.ts";
+import { inodeAt, statOf } from "../disk/entry.ts";
+import { exchange } from "../disk/exchange.ts";
 import { listTree } from "../disk/listing.ts";
 import { fingerprint } from "../fingerprint.ts";
 import type { TreeChange } from "../journal/format.ts";
@@ -41,16 +42,17 @@ const whyItMustStay = Effect.fnUntraced(function* (
   );
 });
 
-/** The backup's presence tells which of the renames happened, so this can be cut short and run again. */
+/** The old tree's inode, or else the backup's presence, tells how far the swap got, so this can be run again. */
 export const revertTree = Effect.fnUntraced(function* (
   workbench: Workbench,
   game: Game,
   change: TreeChange,
-  { pruned, justMade }: { pruned: boolean; justMade: boolean },
+  justMade: boolean,
 ): Effect.fn.Return<Reverted, FunfaError> {
-  const { path, role, kept, placed } = change;
+  const { path, role, kept, placed, oldInode } = change;
   const isThere = statOf(path) !== undefined;
-  if (kept !== null && !statOf(kept)) return isThere && !pruned ? UNDONE : backupGone(path);
+  if (oldInode && inodeAt(path) === oldInode) return UNDONE;
+  if (kept !== null && !statOf(kept)) return isThere && !oldInode ? UNDONE : backupGone(path);
   if (isThere) {
     if (placed === null || fingerprint(path, role, listTree(path)) !== placed) {
       const what = role === "prefix" ? `The game has saved in ${path}` : `${path} has changed`;
@@ -58,6 +60,7 @@ export const revertTree = Effect.fnUntraced(function* (
     }
     const obstacle = justMade ? null : yield* whyItMustStay(workbench, game, change);
     if (obstacle) return obstacle;
+    if (kept !== null && oldInode && exchange(path, kept)) return UNDONE;
     renameSync(path, workbench.stores.keptPath(path));
   }
   if (kept === null) return UNDONE;

@@ -1,11 +1,14 @@
 import type { UndoOutcome } from "../applier.ts";
+import type { Settlement } from "../journal/format.ts";
 
-/** What became of one change. `lasting`: it was left because of what the player has done, so waiting will not help. */
-export type Reverted = Omit<UndoOutcome, "title"> & { lasting?: boolean };
+/** What became of one change. Without `settled` it waits on something passing, and the next undo tries it again. */
+export type Reverted = Omit<UndoOutcome, "title"> & { settled?: Settlement };
 
-export const UNDONE: Reverted = { status: "undone" };
+export const UNDONE: Reverted = { status: "undone", settled: "reverted" };
 
-export const leftForGood = (detail: string): Reverted => ({ status: "left", detail, lasting: true });
+export const OCCUPIED: Reverted = { status: "undone", settled: "occupied" };
+
+export const leftForGood = (detail: string): Reverted => ({ status: "left", detail, settled: "superseded" });
 
 export const leftForNow = (detail: string): Reverted => ({ status: "left", detail });
 
