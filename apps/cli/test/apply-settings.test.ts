@@ -3,6 +3,7 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { filesHolding, treeState } from "../../../packages/apply/test/support/tree-state.ts";
 import { windowsProgram } from "../../../packages/launchers/test/support/game-files.ts";
+import { heroicHome } from "../../../packages/launchers/test/support/heroic-home.ts";
 import { put } from "../../../packages/plan/test/support/scratch.ts";
 import { applying, besideSteam, SAVE } from "./support/applying.ts";
 
@@ -108,6 +109,19 @@ test.each([
   const before = it.files();
   expect((await it.apply([step])).statuses).toEqual(["denied"]);
   expect(it.files()).toEqual(before);
+});
+
+test("set_steam_input takes its three modes and nothing else, and only for a game that Steam starts", async () => {
+  const it = applying();
+  const before = it.files();
+  const hostile = await it.apply([{ kind: "set_steam_input", mode: 'off" "LaunchOptions" "touch x' }]);
+  expect([hostile.code, it.files()]).toEqual([2, before]);
+  expect((await it.apply([{ kind: "set_steam_input", mode: "on" }])).statuses).toEqual(["applied"]);
+  expect(it.steam.steamInputOf(it.game.id)).toBe("2");
+
+  const { home } = heroicHome({ games: [{ appName: "Quail", name: "Quail Quest" }] });
+  const foreign = await it.resume(it.planFile([{ kind: "set_steam_input", mode: "on" }], "heroic:Quail"), { home });
+  expect([foreign.code, foreign.statuses]).toEqual([3, ["denied"]]);
 });
 
 test("a manual step is left for the player, and leaves nothing to undo", async () => {

@@ -1,4 +1,4 @@
-import { FunfaError } from "@funfa/plan/error";
+import type { FunfaError } from "@funfa/plan/error";
 import type { Game } from "@funfa/plan/game";
 import type { Plan, StepOutcome } from "@funfa/plan/plan";
 import type { Step } from "@funfa/plan/step";
@@ -85,13 +85,6 @@ export const openApplier = Effect.fnUntraced(function* (
   const recorded = yield* attempt(`read run ${run}`, () => readJournal(places, run));
   yield* lockAndRecover(workshop, "apply");
   if (!recorded) yield* attempt("record the run", () => recordRun(places, run, game, plan));
-  // The player agreed to the steps that looked undone, and now more of them are.
-  if (recorded?.story.undoing) {
-    const next = `To apply it afresh: funfa apply ${run}`;
-    return yield* Effect.fail(
-      new FunfaError("failed", `Run ${run} was half undone, so funfa finished that.`, { next }),
-    );
-  }
   const workbench = yield* openWorkbench(workshop, run, "asked");
   const { story } = workbench.journal;
   const nextIndex = (): number =>

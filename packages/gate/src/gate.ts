@@ -84,6 +84,8 @@ export interface Gate {
   review(plan: Plan, options: ReviewOptions): Effect.Effect<Consent>;
   /** The decision already made for this very step object, else a new one. The floor is checked each time. */
   permitStep(request: StepRequest): Effect.Effect<Decision>;
+  /** Logs that the validator or the floor refused a step before it could be put to anyone. */
+  noteRefusal(step: Step, reason: string): void;
   /** Whether every subject is denied, so that the tool should be hidden. */
   whollyDenied(surface: string): boolean;
   /** The floor for one hop of a request, throwing when it refuses. A download must stay on the allow-list. */

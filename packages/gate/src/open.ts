@@ -2,7 +2,7 @@ import type { FunfaError } from "@funfa/plan/error";
 import { once } from "@funfa/plan/once";
 import { isWithin } from "@funfa/plan/places";
 import { Effect } from "effect";
-import { type Ground, landingClaims, requestClaims, stepClaims } from "./claims.ts";
+import { type Ground, landingClaims, requestClaims, stepClaims, subjectsOf } from "./claims.ts";
 import { type Desk, deniedBy, openDesk, ruleName } from "./consent.ts";
 import { checkDownload } from "./floor/downloads.ts";
 import { openPathFloor } from "./floor/paths.ts";
@@ -62,6 +62,7 @@ function gateOver(options: GateOptions, policy: Policy, desk: Desk): Gate {
         facts: request.facts ?? [{ label: "Exactly", value: request.subject, exact: true }],
         assess: () => assess(policy, () => requestClaims(request, ground)),
       }),
+    noteRefusal: (step, reason) => void logRefusal(step.kind, subjectsOf(step).join(" "), floorDenial(refusal(reason))),
     whollyDenied: (surface) =>
       deniesEverything(policy, surface) || (SANDBOXED.has(surface) && sandboxProblem(places) !== null),
     checkHop(url, { download, redirectedFrom }) {
