@@ -47,6 +47,17 @@ describe("ranking", () => {
     expect(withGe("no HDR", 9)).toStartWith("install_tool GE-Proton");
   });
 
+  test("videos that GE-Proton does not play either leave Valve's copies to try", () => {
+    const plan = draft({
+      problem: "colour bars",
+      arrange(d) {
+        d.setup.tools.push(geProton(10, 5));
+        d.game.proton = "GE-Proton10-5";
+      },
+    });
+    expect(fixText(plan)).toMatch(/^set_proton proton_10\nmanual .*Pre-Caching/);
+  });
+
   test("what an active protonfix does is not proposed", () => {
     const python = "def main():\n    util.disable_esync()\n    util.protontricks('physx')\n";
     const plan = draft({

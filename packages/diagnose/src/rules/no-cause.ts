@@ -6,6 +6,9 @@ import { lastChange, launchedSince } from "../history.ts";
 import { changeOptions, experimental, setVariables, useGeProton, useTool, valveBuild } from "../remedies/steps.ts";
 import { rule } from "../rule.ts";
 
+/** No cause is known, but there is no doubt about the next step. */
+const beyondDoubt = (step: Step | null): Step | null => step && { ...step, confidence: "high" };
+
 export const noEvidence = rule({
   id: "no-evidence",
   build: "windows",
@@ -20,8 +23,7 @@ export const noEvidence = rule({
       certainty: "low",
       message: wasOn ? "Logging is on, but there is no new log yet." : "There is no log yet that could show the cause.",
       evidence: [...facts.report, ...(wasOn ? ["If a launch leaves none, it stops before Proton runs."] : [])],
-      // The cause is unknown, but there is no doubt about the next step.
-      fixes: [[logging, launch].map((step) => step && { ...step, confidence: "high" })],
+      fixes: [[logging, launch].map(beyondDoubt)],
     };
   },
   examples: [
@@ -85,7 +87,7 @@ export const loggingLeftOn = rule({
         [
           changeOptions(facts, quiet, "Turn logging off", "If the game works now, it is no longer needed."),
           log ? remove : null,
-        ],
+        ].map(beyondDoubt),
       ],
     };
   },

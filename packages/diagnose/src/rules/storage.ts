@@ -258,7 +258,7 @@ export const diskFull = rule({
     if (lines.length + full.length === 0) return null;
     const found = fullDrives(full);
     const huge = facts.logs.find((log) => log.kind === "proton" && log.bytes > GB);
-    const why = `It takes up ${formatBytes(huge?.bytes ?? 0)}.`;
+    const why = `It takes up ${formatBytes(huge?.bytes ?? 0)}. To free that space, then run the command that funfa prints.`;
     const mounts = lines.some((line) => line.includes("bind mount")) && full.length === 0;
     const limit = [
       "If none is full, the limit on mounts was reached instead.",

@@ -1,5 +1,5 @@
 import { usesSteam } from "../facts.ts";
-import { manual, useGeProton } from "../remedies/steps.ts";
+import { currentProton, manual, useGeProton, useTool } from "../remedies/steps.ts";
 import { rule } from "../rule.ts";
 
 const PRE_CACHING = manual(
@@ -49,14 +49,17 @@ export const videoCodec = rule({
     const troubled = facts.failing || facts.reported("picture");
     if (logged.length === 0 && !bars && !named && !(troubled && errors.length > 0)) return null;
     const likely = player.length > 0 || !facts.reported("crash", "slow", "sound");
+    const isGe = facts.tool?.family === "GE-Proton";
+    const valves = useTool(facts, currentProton(facts), "It plays the copies of the videos that Steam delivers.");
     return {
       certainty: logged.length > 0 || bars || (named && errors.length > 0) ? "high" : likely ? "medium" : "low",
       message: "The game's videos are in a format that Valve's Proton cannot play by itself.",
       evidence: [...logged, ...errors, ...facts.report],
       fixes: [
         useGeProton(facts, "It brings its own video decoders."),
-        usesSteam(facts) && facts.tool?.family !== "GE-Proton" ? [PRE_CACHING] : null,
+        usesSteam(facts) && !isGe ? [PRE_CACHING] : null,
         useGeProton(facts, "Recent builds play more video formats.", [10, 0]),
+        usesSteam(facts) && isGe ? [valves, PRE_CACHING] : null,
       ],
     };
   },
