@@ -194,6 +194,19 @@ describe("install_archive", () => {
     expect(it.steam.launchOptionsOf(it.game.id)).toBe('WINEDLLOVERRIDES="winhttp=n,b" %command% -novid');
   });
 
+  test("a program is named even among hundreds of files", async () => {
+    using it = await installing();
+    const textures = Object.fromEntries(Array.from({ length: 300 }, (_, index) => [`Art/${index}.dds`, `${index}`]));
+    const before = it.files();
+    const { terminal } = await pick(it, "mod.zip", archive("mod.zip", { ...textures, "Art/z.dds": "MZ in disguise" }));
+    await terminal.choose(QUESTION, "Yes");
+    const text = flat((await terminal.finish()).text);
+    expect(text).toMatch(/Art\/z\.dds \(a program\).*201 more files: 0 programs/);
+    expect(readdirSync(it.inGame("Art"))).toHaveLength(301);
+    await it.undo();
+    expect(it.files()).toEqual(before);
+  });
+
   test("no rule or flag stands in for a person, and a no changes nothing", async () => {
     using it = await installing();
     const before = it.files();
@@ -214,7 +227,11 @@ describe("install_archive", () => {
     ["climbs out", zipped({ "a.txt": "x", "..\\..\\b.txt": "x" }), "leads outside it"],
     ["has an absolute name", zipped({ "C:\\b.txt": "x" }), "leads outside it"],
     ["holds a link", zipped({ up: { link: ".." } }), "is a link"],
-    ["writes through the game's link", zipped({ "game.ini": "x", "outside/a.txt": "x" }), "outside/a.txt"],
+    [
+      "writes through the game's link",
+      zipped({ "game.ini": "x", "outside/a.txt": "x" }),
+      "is outside the game's own folders",
+    ],
     [
       "writes through the game's link to its prefix",
       zipped({ "game.ini": "x", "saves/a.txt": "x" }),

@@ -10,8 +10,8 @@ import { findProgram } from "../find-program.ts";
 export type Chunks = AsyncIterable<Uint8Array>;
 export type Compression = "gz" | "zst" | "xz";
 
-/** Large pieces let the decompressor's thread work on while this one hashes and writes. */
-const STREAM = { chunkSize: MB, highWaterMark: 4 * MB };
+/** Large enough that the decompressor's thread works on while this one hashes and writes. Larger only costs memory. */
+const STREAM = { chunkSize: MB / 2, highWaterMark: MB };
 const MOST_ZSTD_WINDOW_BITS = 27;
 
 export const damagedArchive = (why: string): FunfaError =>

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { FunfaError } from "@funfa/plan/error";
+import type { Places } from "@funfa/plan/places";
 import type { ToolName } from "@funfa/plan/tools";
 import { readCpu } from "@funfa/probe/machine/resources";
 import { realFiles } from "@funfa/probe/machine/system-files";
@@ -11,17 +12,27 @@ import { type Compression, decompress, findXz } from "../archive/decompress.ts";
 import { checkLinks } from "../archive/links.ts";
 import { unpack } from "../archive/unpack.ts";
 import type { Changes, Done } from "../executor.ts";
+import { findProgram } from "../find-program.ts";
 import { withoutConsent } from "./ask-person.ts";
 import { type Cpu, chooseAsset, stemOf } from "./assets.ts";
 import { publishedDigests, UNVERIFIED, verified } from "./digests.ts";
 import { streaming, withProgress } from "./streaming.ts";
 
 const MOST_ENTRIES = 100_000;
+const SYNC_MS = 2500;
 /** Roughly how much larger a Proton is than its download. The drive is watched while it unpacks, too. */
 const GROWTH: Record<Compression, number> = { gz: 3, zst: 4, xz: 5 };
 
 /** What is installed must run here, whatever hardware is faked. */
 export const realCpu = (): Cpu => readCpu(realFiles());
+
+/** Writes to the drive what has arrived so far, so that the sync before the rename has little left to do. */
+function keepSyncing(places: Places, folder: string): Effect.Effect<never> {
+  const sync = findProgram(places, "sync");
+  if (!sync) return Effect.never;
+  const once = Effect.tryPromise(() => Bun.spawn([sync, "-f", folder], { env: {}, stderr: "ignore" }).exited);
+  return once.pipe(Effect.ignore, Effect.delay(SYNC_MS), Effect.forever);
+}
 
 export interface Staged {
   /** The archive's one top folder; a folder named after the asset when it has none. */
@@ -57,6 +68,7 @@ export const fetchRelease = Effect.fnUntraced(function* (
         return unpack(entries, folder, { mostEntries: MOST_ENTRIES, signal });
       }),
     ),
+    Effect.raceFirst(keepSyncing(places, folder)),
     Effect.scoped,
   );
   if (files.length === 0) return yield* Effect.fail(new FunfaError("failed", `${asset.name} holds no files.`));
