@@ -1,10 +1,11 @@
 import { describe, expect, test } from "bun:test";
 import { chmodSync, existsSync, linkSync, readFileSync, rmSync, statSync, symlinkSync, truncateSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { filesHolding } from "../../../packages/apply/test/support/tree-state.ts";
 import { windowsProgram } from "../../../packages/launchers/test/support/game-files.ts";
 import { put, scratch } from "../../../packages/plan/test/support/scratch.ts";
 import { applying, beside, command, SAVE, USER_REG } from "./support/applying.ts";
+import { inTerminal } from "./support/funfa.ts";
 
 const utf16 = (text) => Buffer.from(`\ufeff${text}`, "utf16le");
 const edit = (path, old, fresh) => ({ kind: "edit", path, old, new: fresh });
@@ -43,6 +44,17 @@ describe("edit", () => {
   ])("%j is %s", (step, status, words) =>
     expectTurnedAway(applying({ files: { "twice.ini": "aa" } }), step, status, words),
   );
+
+  test.each([
+    ["accents in Latin-1", "latin1", "café=1\n", edit("a.cfg", "café", "thé"), "thé=1\n"],
+    ["accents in UTF-8", "utf8", "café=1\n", edit("a.cfg", "café", "thé"), "thé=1\n"],
+    ["a line ending that is spelt out", "utf8", "a\r\nb\r\n", edit("a.cfg", "b\r\n", "b\n"), "a\r\nb\n"],
+    ["LF lines under a CRLF one", "utf8", "a\r\nb\nc\n", edit("a.cfg", "b\nc", "c\nb"), "a\r\nc\nb\n"],
+  ])("writes as the file does: %s", async (_name, encoding, text, step, wanted) => {
+    const it = applying({ files: { "a.cfg": Buffer.from(text, encoding) } });
+    expect((await it.apply([step])).statuses).toEqual(["applied"]);
+    expect(readFileSync(it.inGame("a.cfg"))).toEqual(Buffer.from(wanted, encoding));
+  });
 
   test("does not write through a hard link", async () => {
     const it = applying();
@@ -213,6 +225,23 @@ describe("apply_command", () => {
     expect(it.read(it.inGame("d/all"))).toHaveLength(400);
   });
 
+  test("understands absolute paths, in the game's folder and in its prefix", async () => {
+    const it = applying();
+    const [from, to] = [it.inGame("game.ini"), it.inPrefix(`${SAVE}.ini`)];
+    const step = { kind: "apply_command", argv: ["mv", from, to], writes: [from, to] };
+    expect((await it.apply([step])).statuses).toEqual(["applied"]);
+    expect([existsSync(from), it.read(to)]).toEqual([false, "[Video]\nFps=30\n"]);
+  });
+
+  test("says why it cannot remove a folder or a link, or read a file of the prefix", async () => {
+    const it = applying({ prefix: { [`${dirname(SAVE)}/session.dat`]: "a login" } });
+    symlinkSync("game.ini", it.inGame("link.ini"));
+    const folder = `/prefix/${dirname(SAVE)}`;
+    await expectTurnedAway(it, command(`rm -r ${folder}`, folder), "denied", "holds session.dat");
+    await expectTurnedAway(it, command("rm link.ini", "link.ini"), "denied", "which is a link");
+    await expectTurnedAway(it, command(`cp /prefix/${SAVE} copy`, "copy"), "failed", "only what its writes name");
+  });
+
   test("renames a file too large to copy into the backups", async () => {
     const it = applying();
     truncateSync(put(it.inGame("intro.bik"), "video"), 70 * 1024 ** 2);
@@ -231,6 +260,19 @@ describe("delete_log", () => {
     expect([existsSync(log), existsSync(other)]).toEqual([false, true]);
     expect((await it.undo()).statuses).toEqual(["undone"]);
     expect(it.read(log)).toBe("log of 48190");
+  });
+
+  test.each([
+    ["No", 1],
+    ["Yes", 0],
+  ])("says that a huge log still takes room, and offers to free it: %s", async (answer, copies) => {
+    const it = applying({ allowed: { delete_log: "allow" } });
+    truncateSync(put(join(it.steam.home, "steam-48190.log"), "log"), 1100 * 1024 ** 2);
+    const terminal = inTerminal(["apply", it.planFile([{ kind: "delete_log" }]), "--offline"], it.steam);
+    await terminal.see("funfa's backups, where");
+    await terminal.choose("Delete the log for good", answer);
+    expect((await terminal.finish()).code).toBe(0);
+    expect([...new Bun.Glob("**/*steam-48190.log").scanSync({ cwd: it.steam.home, dot: true })]).toHaveLength(copies);
   });
 
   test("does not follow a link in its place", async () => {

@@ -49,7 +49,7 @@ export function stepFacts(step: Step): StepFact[] {
     case "manual":
       return [];
     case "delete_log":
-      return [does("deletes this game's Proton log")];
+      return [does("moves this game's Proton log to funfa's backups; its space is freed when you delete those")];
     case "set_ini":
       return [
         exact("Edits", step.path),

@@ -1,7 +1,9 @@
 import type { FunfaError } from "@funfa/plan/error";
 import type { TrackedStep } from "@funfa/plan/plan";
+import { formatBytes } from "@funfa/plan/units";
 import type { RunOutcome, ShowPlan } from "@funfa/run/outcome";
 import { confirm } from "@funfa/run/player";
+import { offerToFreeLog } from "@funfa/run/prune";
 import type { Session } from "@funfa/run/session";
 import { undo } from "@funfa/run/undo";
 import { Effect } from "effect";
@@ -54,6 +56,8 @@ export const presentRun = (
       ) {
         renderUndo(new Page("stdout"), yield* undo(session, outcome.run, { agreed: true })).print();
       }
+      const freedBytes = json || bypassConfirms ? 0 : yield* offerToFreeLog(session, outcome);
+      if (freedBytes > 0) new Page("stdout").say(`Freed ${formatBytes(freedBytes)}.`).print();
       return exitCode(outcome.steps);
     }),
   );

@@ -23,6 +23,6 @@ export const deleteLog: Executor<"delete_log"> = (_step, { game, launchers, run 
       changes.setAside(path);
     }
     if (present.length === 0) return { status: "applied", detail: "There was no log." };
-    const detail = `The log (${formatBytes(bytes)}) is now among the backups. To free its space: funfa history ${run} --prune`;
+    const detail = `The log was moved to funfa's backups, where it still takes up ${formatBytes(bytes)}. To delete it for good: funfa history ${run} --prune`;
     return { status: "applied", detail };
   });
