@@ -5,12 +5,12 @@ import type { Page } from "../terminal/page.ts";
 const MOST_EVIDENCE = 6;
 const MOST_REASONS = 2;
 
-/** `brief` leaves out the evidence of hints, to keep the screen for a fix. */
+/** `brief` quotes one line for a problem and none for a hint, to keep the screen for a fix. */
 export function renderFindings(page: Page, findings: readonly Finding[], { indent = 0, brief = false } = {}): Page {
   for (const finding of findings) {
     const { severity, message } = finding;
     const problem = severity === "problem";
-    const evidence = brief && !problem ? [] : finding.evidence;
+    const evidence = brief ? finding.evidence.slice(0, problem ? 1 : 0) : finding.evidence;
     page.say(message, { indent, mark: problem ? "! " : "- ", markTone: problem ? "bad" : "faint" });
     for (const line of evidence.slice(0, MOST_EVIDENCE)) page.say(line, { indent: indent + 4, tone: "faint" });
     const more = evidence.length - MOST_EVIDENCE;

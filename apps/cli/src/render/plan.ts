@@ -57,15 +57,7 @@ export function renderPlan(page: Page, outcome: RunOutcome, { everyFix }: { ever
   renderFaked(page, outcome.fakedHardware);
   renderFindings(page.gap(), findings, { brief: steps.length > 0 && !everyFix });
 
-  const [first, ...others] = fixNumbers(steps);
-  if (first !== undefined) renderFix(page, steps, first);
-  for (const fix of others) {
-    const titles = steps.filter((step) => fixOf(step) === fix).map((step) => step.title);
-    if (everyFix) renderFix(page, steps, fix);
-    else
-      (fix === others[0] ? page.gap() : page).say(`Fix ${fix}, if that does not help: ${titles.join("; ")}`, {
-        tone: "faint",
-      });
-  }
-  return page.gap();
+  // Where there is a menu, it leads to the other fixes.
+  for (const fix of fixNumbers(steps).slice(0, everyFix ? undefined : 1)) renderFix(page, steps, fix);
+  return page;
 }

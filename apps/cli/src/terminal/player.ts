@@ -62,7 +62,7 @@ async function reviewFix(prompts: Prompts, question: Review, signal: AbortSignal
     ],
     { signal },
   );
-  if (reply.type === "other_fix") renderFix(new Page("stderr"), plan.steps, reply.fix).gap().print();
+  if (reply.type === "other_fix") renderFix(new Page("stderr"), plan.steps, reply.fix).print();
   if (reply.type !== "revise") return reply;
   const text = (await prompts.askText("What should change?", { signal })).trim();
   return text ? { type: "revise", text } : reviewFix(prompts, question, signal);
