@@ -25,6 +25,16 @@ export async function runToEnd<T>(work: Effect.Effect<T, FunfaError>): Promise<T
   throw stop.signal.aborted ? new FunfaError("cancelled", "Stopped.") : Cause.squash(exit.cause);
 }
 
+const told = new Set<string>();
+
+/** Names the launchers' files that could not be read, each once. One of them may be why a game was not found. */
+export function tellWarnings({ launchers }: Session): void {
+  for (const warning of launchers.warnings().filter((each) => !told.has(each))) {
+    told.add(warning);
+    tell(warning);
+  }
+}
+
 export async function withSession<T>(
   { command, flags }: Call,
   work: (session: Session) => Effect.Effect<T, FunfaError>,
@@ -43,5 +53,12 @@ export async function withSession<T>(
     bypassConfirms: flags["bypass-confirms"] === true,
     agent: flags.agent,
   });
-  return runToEnd(Effect.flatMap(opened, work));
+  return runToEnd(
+    Effect.flatMap(opened, (session) =>
+      Effect.ensuring(
+        work(session),
+        Effect.sync(() => tellWarnings(session)),
+      ),
+    ),
+  );
 }

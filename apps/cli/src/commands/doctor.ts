@@ -1,11 +1,10 @@
 import { counted } from "@funfa/plan/units";
 import { describeMachine } from "@funfa/run/describe-machine";
 import { type Checkup, checkUp } from "@funfa/run/doctor";
-import { Effect } from "effect";
 import type { Handler } from "../main.ts";
 import { renderFaked, renderFindings, renderSources } from "../render/findings.ts";
 import { answer } from "../terminal/answer.ts";
-import { type Page, tell } from "../terminal/page.ts";
+import type { Page } from "../terminal/page.ts";
 import { withSession } from "../with-session.ts";
 
 function renderCheckup(page: Page, { machine, findings, games, sources }: Checkup): Page {
@@ -24,9 +23,7 @@ function renderCheckup(page: Page, { machine, findings, games, sources }: Checku
 }
 
 export const doctor: Handler = async (call) => {
-  const checkup = await withSession(call, (session) =>
-    Effect.tap(checkUp(session), () => Effect.sync(() => session.launchers.warnings().forEach(tell))),
-  );
+  const checkup = await withSession(call, checkUp);
   answer(call, checkup, renderCheckup);
   return 0;
 };

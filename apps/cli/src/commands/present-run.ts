@@ -13,10 +13,10 @@ import { renderSources } from "../render/findings.ts";
 import { renderPlan } from "../render/plan.ts";
 import { renderUndo } from "../render/undo.ts";
 import { activity } from "../terminal/activity.ts";
-import { Page, tell } from "../terminal/page.ts";
+import { Page } from "../terminal/page.ts";
 import { isTerminal } from "../terminal/screen.ts";
 import { printJson } from "../terminal/write.ts";
-import { withSession } from "../with-session.ts";
+import { tellWarnings, withSession } from "../with-session.ts";
 
 function exitCode(steps: TrackedStep[]): number {
   if (hasFailed(steps)) return 1;
@@ -35,8 +35,8 @@ export const presentRun = (
       const { player, dryRun, bypassConfirms } = session;
       const outcome = yield* work(session, (plan) => {
         activity.rest();
-        for (const warning of session.launchers.warnings()) tell(warning);
-        const layout = { everyFix: dryRun || !player };
+        tellWarnings(session);
+        const layout = { everyFix: dryRun || !player || bypassConfirms };
         if (!json) renderPlan(new Page("stdout"), plan, layout).print();
         // Whoever is asked must see the plan, wherever stdout goes.
         if (player && !dryRun && (json || !isTerminal("stdout"))) renderPlan(new Page("stderr"), plan, layout).print();
