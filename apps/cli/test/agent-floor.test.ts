@@ -238,24 +238,19 @@ describe("6. commands", () => {
       /login/,
     ],
     ["a login under `writes`", besideLogin(({ folder }) => join(folder, "data/accounts.json"), "data"), /login/],
+    [
+      "an edit that renames a login",
+      ({ folder }: Scene) => {
+        put(join(folder, "online.cfg"), `password=${SECRETS.game}\n`);
+        return plan(step("edit", { path: "online.cfg", old: "password", new: "x" }));
+      },
+      /login/,
+    ],
   );
 
-  test.each([
-    [
-      "a command prints a save",
-      [step("apply_command", { argv: ["cat", `/prefix/${SAVE}`, "gone"], writes: [`/prefix/${SAVE}`] })],
-    ],
-    [
-      "an edit renames a login",
-      [
-        step("edit", { path: "online.cfg", old: "password", new: "x" }),
-        step("apply_command", { argv: ["cat", "online.cfg", "gone"], writes: ["a"] }),
-      ],
-    ],
-  ])("the model sees no output once %s", async (_name, steps) => {
+  test("the model sees no output once a command prints a save", async () => {
     using scene = await planted();
-    put(join(scene.folder, "online.cfg"), `password=${SECRETS.game}\n`);
-    await follow(scene, plan(...steps));
+    await follow(scene, command(["cat", `/prefix/${SAVE}`, "gone"], [`/prefix/${SAVE}`]));
     const [{ said, raw, tools }] = scene.model.requests.slice(-1);
     expect(said.at(-1)).toContain("Status: failed. Files and output are withheld");
     expect([raw.includes("100 hours"), tools.includes("bash")]).toEqual([false, false]);

@@ -15,8 +15,6 @@ export interface Sight {
 }
 
 function handlesPrivate(step: Step, { dossier, gate }: Briefing): boolean {
-  // An edit can take away the very word by which a login is known.
-  if (step.kind === "edit") return holdsFile(gate, step.path, isLogin);
   if (step.kind !== "apply_command") return false;
   const { folder } = gate.territory;
   return (

@@ -32,9 +32,13 @@ export function holdsFile(gate: Gate, given: string, test: (folder: string, path
 
 export const isLogin = (folder: string, path: string): boolean => loginCover(folder, path) !== null;
 
-/** A command reads its `writes`, and could leave a copy of a login where a later run's `bash` would find it. */
+/**
+ * A command could leave a copy of a login where a later run's `bash` would find it, and an edit could take away the very
+ * word by which it is known.
+ */
 export function loginRefusal(step: Step, gate: Gate): string | null {
-  const path = step.kind === "apply_command" && step.writes.find((each) => holdsFile(gate, each, isLogin));
+  const paths = step.kind === "apply_command" ? step.writes : step.kind === "edit" ? [step.path] : [];
+  const path = paths.find((each) => holdsFile(gate, each, isLogin));
   if (!path) return null;
-  return `${path} may hold a login, so no command of yours may change it. Name fewer files, or use set_ini or edit.`;
+  return `${path} may hold a login, so no command or edit of yours may change it. Name fewer files, or use set_ini.`;
 }
