@@ -11,6 +11,7 @@ import { needSpace, refuseForeign } from "./disk/guards.ts";
 import type { Changes, Done } from "./executor.ts";
 import type { Line } from "./journal/format.ts";
 import { SETTING_LABELS } from "./journal/record.ts";
+import { stands } from "./journal/story.ts";
 import { backUpSaves } from "./saves.ts";
 import { watch } from "./snapshot.ts";
 import { explained, refuseRunning, type Workbench } from "./workbench.ts";
@@ -96,5 +97,12 @@ export function openChanges(workbench: Workbench, game: Game): Changes {
         return watch(workbench, paths, program);
       }),
     trust: (sha256) => journal.write([{ type: "trusted", sha256 }]),
+    placedEarlier: () => {
+      const { attempts } = journal.story;
+      return attempts
+        .filter(({ index, outcome }) => index === attempts.at(-1)?.index && outcome?.status === "for_you")
+        .flatMap(({ changes }) => changes.filter(stands))
+        .flatMap(({ change }) => (change.type === "entry" && change.after?.type === "file" ? change.path : []));
+    },
   };
 }

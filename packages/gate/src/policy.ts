@@ -7,7 +7,7 @@ import { allAre, evaluate, liveRules, rulesFor, strictest, unmatched } from "./r
 import { hasWildcard, isCatchAll, literalStart } from "./rules/wildcard.ts";
 
 /** An "always" answer. It only ever turns an ask into an allow. */
-export interface Grant {
+interface Grant {
   surface: string;
   pattern: string;
   needsPerson: boolean;

@@ -10,7 +10,10 @@ export const PROTON_FAMILIES = ["GE-Proton", "proton-cachyos"] as const;
 const newestFirst = (a: CompatTool, b: CompatTool): number =>
   compareVersions(b.version ?? [0, 0], a.version ?? [0, 0]) || b.name.localeCompare(a.name, "en", { numeric: true });
 
-/** The tool that `set_proton` means: a family's newest installed build, or the tool of that internal name. */
+/** Newer builds add the processor to their release's name, as in GE-Proton11-7-x86_64. */
+export const withoutProcessor = (name: string): string => name.replace(/-(x86_64(_v\d)?|aarch64|arm64)$/i, "");
+
+/** The tool that `set_proton` means: a family's newest installed build, or the tool of that internal or release name. */
 export function resolveTool(nameOrFamily: string, tools: readonly CompatTool[]): CompatTool | null {
   const wanted = nameOrFamily.toLowerCase();
   const family = PROTON_FAMILIES.find((name) => name.toLowerCase() === wanted);
@@ -18,6 +21,7 @@ export function resolveTool(nameOrFamily: string, tools: readonly CompatTool[]):
     tools.filter((tool) => tool.family === family && tool.folder !== null).sort(newestFirst)[0] ??
     tools.find((tool) => tool.name === nameOrFamily) ??
     tools.find((tool) => tool.name.toLowerCase() === wanted) ??
+    tools.find((tool) => tool.folder !== null && withoutProcessor(tool.name).toLowerCase() === wanted) ??
     null
   );
 }

@@ -65,8 +65,6 @@ export const STEP_SCHEMAS = {
   }),
 };
 
-export const StepSchema = Type.Union(Object.values(STEP_SCHEMAS));
-
 export type StepKind = keyof typeof STEP_SCHEMAS;
 export type StepOf<Kind extends StepKind> = Static<(typeof STEP_SCHEMAS)[Kind]>;
 export type Step = { [Kind in StepKind]: StepOf<Kind> }[StepKind];

@@ -1,6 +1,6 @@
 import type { Dossier } from "./dossier.ts";
 import type { CompatTool, Game, Setup } from "./game.ts";
-import { PROTON_FAMILIES, resolveTool } from "./resolve-tool.ts";
+import { PROTON_FAMILIES, resolveTool, withoutProcessor } from "./resolve-tool.ts";
 import type { Step, StepOf } from "./step.ts";
 
 /** Steam fetches these on demand, so they can be chosen even when its cache does not list them. */
@@ -36,9 +36,10 @@ const canBeChosen = (tool: CompatTool): boolean => tool.folder !== null || tool.
 
 /** The tool that a `set_proton` will select, once the `earlier` steps of its fix are done. */
 export function selectedTool(name: string, earlier: readonly Step[], { game, setup }: Dossier): CompatTool | null {
-  const tools = [...(setup?.tools ?? []).filter(canBeChosen), ...earlier.flatMap(toolInstalledBy)];
+  const coming = earlier.flatMap(toolInstalledBy);
+  const tools = [...(setup?.tools ?? []).filter(canBeChosen), ...coming];
   const inSteam = game.launcher === "steam" || game.launcher === "shortcut";
-  return resolveTool(name, tools) ?? (inSteam ? valveBuild(name) : null);
+  return resolveTool(name, tools) ?? resolveTool(withoutProcessor(name), coming) ?? (inSteam ? valveBuild(name) : null);
 }
 
 export function checkSetProton({ tool }: StepOf<"set_proton">, earlier: readonly Step[], dossier: Dossier): string[] {

@@ -19,15 +19,17 @@ const choiceOf = (game: GameRef): Choice<GameRef> => ({
   hint: game.id,
 });
 
-const storeGame = (ref: GameRef): Game => ({
-  ...ref,
+/** What no launcher here can say about a game. */
+export const UNDESCRIBED = {
   build: "unknown",
   proton: null,
   forcedProton: "",
   launchOptions: "",
   folder: null,
   prefix: null,
-});
+} as const;
+
+const storeGame = (ref: GameRef): Game => ({ ...ref, ...UNDESCRIBED });
 
 const describe = (launchers: Launchers, ref: GameRef): Game => launchers.describe([ref])[0] ?? storeGame(ref);
 

@@ -2,6 +2,7 @@ import { machineFindings } from "@funfa/diagnose/doctor";
 import type { SourceStatus } from "@funfa/plan/community";
 import type { Machine } from "@funfa/plan/machine";
 import { describeMachine } from "./describe-machine.ts";
+import { UNDESCRIBED } from "./find-game.ts";
 import type { RunOutcome } from "./outcome.ts";
 
 /** With no launcher and no store to look in, all that funfa can report is the machine. */
@@ -9,19 +10,7 @@ export function withoutAGame(run: string, query: string, machine: Machine, store
   return {
     version: 1,
     run,
-    game: {
-      id: null,
-      name: query,
-      launcher: null,
-      installed: false,
-      lastPlayed: null,
-      build: "unknown",
-      proton: null,
-      forcedProton: "",
-      launchOptions: "",
-      folder: null,
-      prefix: null,
-    },
+    game: { id: null, name: query, launcher: null, installed: false, lastPlayed: null, ...UNDESCRIBED },
     verdict: "unknown",
     summary:
       "Steam, Heroic and Lutris were not found here, and Steam's store could not be reached to look the game up.",

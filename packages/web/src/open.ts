@@ -55,7 +55,7 @@ export function openWeb({ places, gate, offline, sourcesSeconds, emit }: WebOpti
         () => import("./release.ts"),
         ({ release }) => release(makeAsk(http, cache, "permitted"), tool, tag),
       ),
-    download: (url) => download(http, { url, purpose: "download" }),
+    download: (url, listedBytes) => download(http, { url, purpose: "download", listedBytes }),
     fetchPage: makeFetchPage(http),
     search: (query) =>
       loaded(

@@ -54,8 +54,8 @@ export interface Web {
   antiCheat(games: readonly GameRef[]): Effect.Effect<{ byId: Map<string, AntiCheatStatus>; source: SourceStatus }>;
   /** Fails with `no_match` where there is no such release. */
   release(tool: ToolName | Repository, tag?: string): Effect.Effect<Release, FunfaError>;
-  /** From the allow-list only. */
-  download(url: string): Effect.Effect<Download, FunfaError, Scope.Scope>;
+  /** From the allow-list only. `listedBytes` tells a dropped connection from the end, where the server gives no length. */
+  download(url: string, listedBytes?: number): Effect.Effect<Download, FunfaError, Scope.Scope>;
   /** Readable Markdown, a page at a time, from 1. Hops after the first are put to the `webfetch` rules. */
   fetchPage(url: string, page: number): Effect.Effect<{ url: string; text: string; pages: number }, FunfaError>;
   search(query: string): Effect.Effect<{ url: string; title: string; excerpts: string[] }[], FunfaError>;

@@ -52,10 +52,11 @@ export function renderEnding(page: Page, outcome: RunOutcome, { dryRun, unasked,
     page.say(dryRun ? "This was a dry run: nothing was changed." : "Nothing was changed.");
   if (any("denied") && unasked && !dryRun)
     page.say("To be asked, run funfa in a terminal. To accept unasked, add --bypass-confirms.");
-  if (any("for_you")) page.say("Or clear the way, and let funfa do it:").exact(`funfa apply ${run}`, 2);
+  if (any("for_you")) page.say("To let funfa finish this later:").exact(`funfa apply ${run}`, 2);
   if (hasFailed(steps)) page.say("To try again:").exact(`funfa apply ${run}`, 2);
   if (any("applied")) {
-    if (!hasFailed(steps)) page.say("Start the game. If it is still wrong, run funfa again: it knows what was tried.");
+    if (!hasFailed(steps) && outcome.verdict !== "works")
+      page.say("Start the game. If it is still wrong, run funfa again: it knows what was tried.");
     page.say("To take this back:").exact(`funfa undo ${run}`, 2);
   }
   return renderSpent(page, outcome);

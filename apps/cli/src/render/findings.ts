@@ -33,7 +33,9 @@ export function renderSources(page: Page, sources: readonly SourceStatus[]): Pag
   const byReason = Map.groupBy(missed, ({ note }) => note);
   // With no network every host has a reason of its own, and they would fill the screen.
   if (byReason.size > MOST_REASONS) {
-    return page.say(`Not reached: ${titlesOf(missed)}. ${missed[0]?.note}; --json has each reason.`, { tone: "faint" });
+    return page.say(`Not reached: ${titlesOf(missed)}. Check the connection. --json has each reason.`, {
+      tone: "faint",
+    });
   }
   for (const [note, group] of byReason) page.say(`Not reached: ${titlesOf(group)}${aside(note)}.`, { tone: "faint" });
   return page;

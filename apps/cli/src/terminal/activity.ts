@@ -33,7 +33,7 @@ function progressFigures({ doneBytes, totalBytes }: Progress, elapsedMs: number)
 }
 
 /** Shows on stderr what funfa is doing: one redrawn line on a terminal, else a plain line now and then. */
-export class Activity {
+class Activity {
   private readonly fancy = isFancy("stderr");
   private status: { text: string; figures: string } | null = null;
   private transfer = { text: "", startedAt: 0, printedAt: 0 };

@@ -29,7 +29,7 @@ const MOST_FIELDS = 24;
  * More tokens than any provider will count. No tokenizer spends more than one on a byte. Runs of lower-case letters
  * cost less: even random ones average under 0.6 each.
  */
-export function tokensAtMost(text: string): number {
+function tokensAtMost(text: string): number {
   let tokens = Buffer.byteLength(text);
   for (const [word] of text.matchAll(/ ?[A-Z]?[a-z]+/g)) {
     tokens -= word.length - Math.ceil(word.trimStart().length * 0.65);

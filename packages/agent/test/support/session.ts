@@ -16,9 +16,9 @@ import { scriptedModel, type Turn } from "./scripted-model.ts";
 
 export const ACCOUNT = "wanderer77";
 export const SECRET = "canary-secret-0123456789";
-export const EMPTY_DRAFT: Plan = { verdict: "works", summary: "Nothing to fix.", findings: [], steps: [] };
+const EMPTY_DRAFT: Plan = { verdict: "works", summary: "Nothing to fix.", findings: [], steps: [] };
 
-export const aConfig = (changes: Partial<Config> = {}): Config => ({
+const aConfig = (changes: Partial<Config> = {}): Config => ({
   permission: [],
   downloads: [],
   budgets: { turns: 12, seconds: 100, dollars: 1 },

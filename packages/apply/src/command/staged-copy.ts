@@ -16,7 +16,7 @@ import type { Changes } from "../executor.ts";
 import { STORE_PREFIX } from "../journal/layout.ts";
 import { locksIn } from "./locks.ts";
 
-export const MOST_STAGED_BYTES = 2 * GB;
+const MOST_STAGED_BYTES = 2 * GB;
 export const MOST_STAGED_FILES = 20_000;
 /** Each mount slows bubblewrap's start. Past this many, a neighbour is shown as a link into `WHOLE_GAME`. */
 const MOST_MOUNTS = 300;

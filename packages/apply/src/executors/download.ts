@@ -9,7 +9,7 @@ import { checkSize, writeGuard, writeNew } from "../archive/unpack.ts";
 import { hashFile, statOf } from "../disk/entry.ts";
 import type { Executor } from "../executor.ts";
 import { withoutConsent } from "../installing/ask-person.ts";
-import { type Digest, publishedDigests, UNVERIFIED, verified } from "../installing/digests.ts";
+import { type Digest, publishedDigests, readVerified, UNVERIFIED } from "../installing/digests.ts";
 import { streaming, withProgress } from "../installing/streaming.ts";
 import { writablePath } from "../writable-path.ts";
 
@@ -65,8 +65,10 @@ export const download: Executor<"download"> = Effect.fnUntraced(function* (step,
   const { body, totalBytes } = yield* web.download(url.href);
   const folder = changes.staging(target, totalBytes ?? 0);
   const staged = join(folder, "download");
-  const arriving = verified(withProgress(body, emit, `Downloading ${name}`, totalBytes), name, digests);
-  yield* streaming(`save ${name}`, (signal) => writeNew(staged, arriving, { mode: 0o644 }, writeGuard(folder, signal)));
+  const arriving = withProgress(body, emit, `Downloading ${name}`, totalBytes);
+  yield* streaming(`save ${name}`, (signal) =>
+    readVerified(arriving, name, digests, (chunks) => writeNew(staged, chunks, { mode: 0o644 }, writeGuard(folder, signal))),
+  );
   const members = yield* Effect.promise((signal) => memberHashes(staged, places, signal).catch(() => []));
   const sha256 = hashFile(staged);
   changes.commit([{ path: freePath(), staged }]);

@@ -5,7 +5,7 @@ import { JOURNAL_VERSION, type Line } from "./format.ts";
 import { journalFile } from "./layout.ts";
 import { addLine, type Story, startStory } from "./story.ts";
 
-export const isRunId = (text: string): boolean => /^\w[\w-]{0,63}$/.test(text);
+const isRunId = (text: string): boolean => /^\w[\w-]{0,63}$/.test(text);
 
 /** Null when there is no such run. `bytes` leaves out a last line that a kill cut short. */
 export function readJournal(places: Places, run: string): { story: Story; bytes: number } | null {

@@ -22,13 +22,15 @@ const GRACE_MS = 3000;
 
 /** winetricks makes its own downloads. A proxy with a password in it is not passed on. */
 const NETWORK_VARIABLE = /^((https?|no)_proxy|SSL_CERT_(FILE|DIR))$/i;
+/** Where the player keeps winetricks and its downloads, and whether protontricks may use Steam's runtime. */
+const OWN_SETTING = /^(WINETRICKS|W_CACHE|STEAM_RUNTIME)$/;
 
 /** The command's input is a pipe from funfa, which closes even when funfa is killed, and takes the command with it. */
 const WATCHDOG = 'exec 3<&0; (read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & exec "$@" </dev/null 3<&- 2>&1';
 
 function environment(places: Places): Record<string, string> {
   const isPassedOn = ([name, value = ""]: [string, string | undefined]): boolean =>
-    isDesktopVariable(name) || (NETWORK_VARIABLE.test(name) && !value.includes("@"));
+    isDesktopVariable(name) || OWN_SETTING.test(name) || (NETWORK_VARIABLE.test(name) && !value.includes("@"));
   return { ...Object.fromEntries(Object.entries(places.env).filter(isPassedOn)), PATH: searchPath(places) };
 }
 

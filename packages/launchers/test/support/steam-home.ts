@@ -21,7 +21,7 @@ const VALVE_TOOLS = [
   { key: "proton_8", id: "2348590", name: "Proton 8.0", runtime: SNIPER, installed: false },
 ];
 
-export const RUNTIMES = {
+const RUNTIMES = {
   sniper: { id: SNIPER, name: "Steam Linux Runtime 3.0 (sniper)", folder: "SteamLinuxRuntime_sniper" },
   four: { id: "4183110", name: "Steam Linux Runtime 4.0", folder: "SteamLinuxRuntime_4" },
   easyAntiCheat: { id: "1826330", name: "Proton EasyAntiCheat Runtime", folder: "Proton EasyAntiCheat Runtime" },
@@ -283,5 +283,3 @@ export function steamHome(options: SteamOptions = {}) {
       readFileSync(files.shortcuts, "utf8").split(`AppName\0${name}\0`)[1]?.split("LaunchOptions\0")[1]?.split("\0")[0],
   };
 }
-
-export type SteamHome = ReturnType<typeof steamHome>;

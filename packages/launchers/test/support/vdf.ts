@@ -31,7 +31,7 @@ export function textVdfValue(text: string, wanted: string) {
   return undefined;
 }
 
-export const u32 = (value: number) => Buffer.from(Uint32Array.of(value).buffer);
+const u32 = (value: number) => Buffer.from(Uint32Array.of(value).buffer);
 const zeroEnded = (text: string) => Buffer.from(`${text}\0`);
 
 /** With `table`, keys are indexes into it. */

@@ -4,7 +4,7 @@ import { MB } from "@funfa/plan/units";
 import type { Screen } from "./displays.ts";
 import { fieldsOf, type SystemFiles } from "./system-files.ts";
 
-export const PCI_VENDORS = new Map<string, { vendor: GpuVendor; brand: string }>([
+const PCI_VENDORS = new Map<string, { vendor: GpuVendor; brand: string }>([
   ["1002", { vendor: "amd", brand: "AMD" }],
   ["10DE", { vendor: "nvidia", brand: "NVIDIA" }],
   ["8086", { vendor: "intel", brand: "Intel" }],

@@ -15,7 +15,7 @@ interface Reading {
   emit?: (event: RunEvent) => void;
 }
 
-export const SIGNS = ["err:module:import_dll", "VK_ERROR_DEVICE_LOST", "Permission denied", "unsupported version"];
+const SIGNS = ["err:module:import_dll", "VK_ERROR_DEVICE_LOST", "Permission denied", "unsupported version"];
 
 export const reading = ({ logs = [], givenLog, signs = SIGNS, game, logId = "4000000", emit = () => {} }: Reading) =>
   readLogs({ game: aGame(game), setup: aSetup({ logs, logId }), signs, givenLog, emit });

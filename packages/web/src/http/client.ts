@@ -8,7 +8,7 @@ import { allowance } from "./rate-limits.ts";
 import { makeRouter } from "./route.ts";
 
 /** PCGamingWiki asks for `name/version (project URL; contact)`. funfa has neither yet, and says so. */
-export const USER_AGENT = `funfa/${VERSION} (no project URL yet; no contact yet)`;
+const USER_AGENT = `funfa/${VERSION} (no project URL yet; no contact yet)`;
 
 const MOST_REDIRECTS = 5;
 const ANSWER_SECONDS = 20;

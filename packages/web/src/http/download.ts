@@ -51,7 +51,7 @@ function extentOf(response: Response): { start: number; total: number | null } |
 /** Streams a file at the reader's pace, and carries on from where a connection dropped. */
 export const download = Effect.fnUntraced(function* (
   http: Http,
-  request: Omit<Call, "raw" | "headers">,
+  { listedBytes = 0, ...request }: Omit<Call, "raw" | "headers"> & { listedBytes?: number },
   stallMs = STALL_MS,
 ): Effect.fn.Return<Download, FunfaError, Scope.Scope> {
   const scope = yield* Effect.scope;
@@ -101,7 +101,8 @@ export const download = Effect.fnUntraced(function* (
           if (done > LARGEST_DOWNLOAD) throw tooLarge(host, LARGEST_DOWNLOAD);
           if (fresh.length > 0) yield fresh;
         }
-        if (totalBytes === null ? next.value && position === done : done === totalBytes) return;
+        const looksWhole = next.value && position === done && (done >= listedBytes || done === before);
+        if (totalBytes === null ? looksWhole : done === totalBytes) return;
       }
       [tries, fruitless] = done > before ? [0, 0] : [tries + 1, fruitless + (reply ? 1 : 0)];
       const pause = PAUSES_MS[tries];

@@ -7,7 +7,7 @@ import { put, scratch } from "../../../plan/test/support/scratch.ts";
 
 export type Handler = (request: Request, url: URL) => Response | Promise<Response>;
 
-export interface Seen {
+interface Seen {
   method: string;
   url: string;
   headers: Record<string, string>;
