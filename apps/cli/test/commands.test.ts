@@ -193,13 +193,14 @@ test("a report names nobody, and its log text stays text", async () => {
   for (const heading of ["System", "Game", "Findings", "Logs"]) expect(html).toContain(`<h2>${heading}</h2>`);
 });
 
-test("bash completes game names, and never runs one", async () => {
-  const { home } = steamHome({ games: [BROTHERHOOD, { id: "8", name: "As $(touch ran)" }] });
-  const script = `source <(funfa completions bash); COMP_WORDS=(funfa as); COMP_CWORD=1; _funfa funfa as funfa
-    for word in "\${COMPREPLY[@]}"; do eval "printf '%s\\n' $word"; done; ls`;
+test.each(["", '"', "'"])("bash completes game names after %j, and never runs one", async (quote) => {
+  const odd = 'As $(touch ran) `touch ran` "it\'s"!';
+  const { home } = steamHome({ games: [BROTHERHOOD, { id: "8", name: odd }] });
+  const script = `source <(funfa completions bash); COMP_WORDS=(funfa "$0as"); COMP_CWORD=1; _funfa funfa as funfa
+    for word in "\${COMPREPLY[@]}"; do eval "printf '%s\\n' $0$word$0"; done; ls`;
   const path = `${join(binary, "..")}:/usr/bin:/bin`;
-  const lines = await $`bash -c ${script}`.env({ HOME: home, PATH: path }).cwd(scratch()).text();
-  expect(lines.trim().split("\n").sort()).toEqual(["As $(touch ran)", BROTHERHOOD.name]);
+  const lines = await $`bash -c ${script} ${quote}`.env({ HOME: home, PATH: path }).cwd(scratch()).text();
+  expect(lines.trim().split("\n").sort()).toEqual([odd, BROTHERHOOD.name]);
 });
 
 test("a long listing reaches a slow reader whole", async () => {

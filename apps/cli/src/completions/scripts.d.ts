@@ -1,0 +1,9 @@
+declare module "*.bash" {
+  const script: string;
+  export default script;
+}
+
+declare module "*.zsh" {
+  const script: string;
+  export default script;
+}
