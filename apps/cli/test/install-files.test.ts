@@ -1,11 +1,12 @@
 import { describe, expect, test } from "bun:test";
-import { existsSync, readdirSync, symlinkSync } from "node:fs";
+import { existsSync, readdirSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { archive, under } from "../../../packages/apply/test/support/archives.ts";
 import { put, scratch } from "../../../packages/plan/test/support/scratch.ts";
 import { peFile } from "../../../packages/probe/test/support/pe-file.ts";
 import { publishRelease, serveBytes } from "../../../packages/web/test/support/internet.ts";
-import { command, until } from "./support/applying.ts";
+import { apart, besideSteam, command, until } from "./support/applying.ts";
+import { inTerminal } from "./support/funfa.ts";
 import { installing } from "./support/installing.ts";
 
 const libraries = (folders, names) =>
@@ -153,9 +154,9 @@ describe("install_archive", () => {
   const QUESTION = "Put these files into the game?";
   const MOD = { "winhttp.dll": "MZ loader", "BepInEx/core/a.dll": "MZ core", "GAME.ini": "modded" };
 
-  async function pick(it, name, content, steps = [STEP]) {
+  async function pick(it, name, content, steps = [STEP], more = {}) {
     const file = put(join(it.steam.home, "Downloads", name), content);
-    const terminal = it.inTerminal(steps);
+    const terminal = it.inTerminal(steps, ["--offline"], more);
     await terminal.choose("Apply this fix?", "Yes");
     await terminal.choose("Which file did you download?", name);
     return { terminal, file };
@@ -192,6 +193,25 @@ describe("install_archive", () => {
     await terminal.choose(QUESTION, "Yes");
     expect((await terminal.finish()).code).toBe(0);
     expect(it.steam.launchOptionsOf(it.game.id)).toBe('WINEDLLOVERRIDES="winhttp=n,b" %command% -novid');
+  });
+
+  test("an override that had to wait for Steam is set later, without the archive", async () => {
+    using it = await installing();
+    const before = it.files();
+    const { terminal, file } = await pick(it, "mod.zip", archive("mod.zip", MOD), [STEP], { wrapper: besideSteam() });
+    await terminal.choose(QUESTION, "Yes");
+    const { text } = await terminal.finish();
+    const [, run] = /funfa apply (\S+)/.exec(text);
+    expect(text).toContain(`funfa undo ${run}`);
+    expect(text).not.toContain("Nothing was changed");
+    rmSync(file);
+    const later = inTerminal(["apply", run, "--offline"], { home: it.steam.home, wrapper: apart() });
+    await later.choose("Apply this fix?", "Yes");
+    expect((await later.finish()).code).toBe(0);
+    expect(it.steam.launchOptionsOf(it.game.id)).toBe('WINEDLLOVERRIDES="winhttp=n,b" %command%');
+    expect((await it.history(run)).stdout).toContain("a.dll");
+    await it.undo();
+    expect(it.files()).toEqual(before);
   });
 
   test("a program is named even among hundreds of files", async () => {

@@ -88,6 +88,32 @@ describe.skipIf(process.arch !== "x64")("installing a Proton", () => {
     expect(it.files()).toEqual(before);
   });
 
+  test.each([
+    ["GE-Proton", "GE-Proton11-1", ["GE-Proton11-1.tar.gz", "GE-Proton11-1-aarch64.tar.gz"]],
+    ["proton-cachyos", CACHY, [`proton-${CACHY}-x86_64.tar.xz`, `proton-${CACHY}-arm64.tar.xz`]],
+  ])("where the kernel names an ARM processor, %s comes in its ARM build", async (tool, tag, names) => {
+    using it = await installing();
+    const cpuinfo = put(join(scratch(), "cpuinfo"), "processor : 0\nCPU implementer : 0x41\n");
+    const wrapper = isolation(["--unshare-pid", "--proc", "/proc", "--ro-bind", cpuinfo, "/proc/cpuinfo"]);
+    it.publish(
+      tool,
+      tag,
+      names.map((name) => protonAsset(name)),
+    );
+    await it.apply([{ ...GE, tool }], { wrapper });
+    expect(it.tools()).toEqual([names[1].split(".tar")[0]]);
+  });
+
+  test.each(["GE-Proton11-7", "GE-Proton11-7-x86_64"])("release GE-Proton11-7 can be chosen as %s", async (tool) => {
+    using it = await installing();
+    it.publish("GE-Proton", "GE-Proton11-7", [protonAsset("GE-Proton11-7-x86_64.tar.gz")]);
+    const { code } = await it.apply([
+      { ...GE, version: "GE-Proton11-7" },
+      { ...CHOOSE, tool },
+    ]);
+    expect([code, it.steam.protonOf(it.game.id)]).toEqual([0, "GE-Proton11-7-x86_64"]);
+  });
+
   test("faked hardware does not choose the build, and a release with none for this processor fails", async () => {
     using it = await installing();
     const hardware = scratch();
@@ -179,11 +205,25 @@ describe.skipIf(process.arch !== "x64")("a Proton's download", () => {
       ["is cut short", (content) => content.subarray(0, content.length >> 1)],
       ["has a byte changed", (content) => content.with(content.length >> 1, content[content.length >> 1] ^ 1)],
       ["is another sound archive", () => protonAsset(name).content],
+      ["is another with much after its end", () => Buffer.concat([protonAsset(name).content, Buffer.alloc(30e6)])],
     ])("installs nothing when it %s", async (_, spoil) => {
       using it = await installing();
       const asset = large(name);
       it.publish("GE-Proton", TAG, [{ ...asset, serve: serveBytes(spoil(asset.content)) }]);
       await expectNothingInstalled(it, `${name} does not match the checksum`);
+    });
+
+    test("resumes where a reply with no length stopped", async () => {
+      using it = await installing();
+      const asset = large(name);
+      const first = async function* () {
+        yield asset.content.subarray(0, 1e6);
+        await Bun.sleep(20);
+      };
+      const serve = (request) =>
+        request.headers.has("range") ? serveBytes(asset.content)(request) : new Response(first());
+      it.publish("GE-Proton", TAG, [{ ...asset, serve }]);
+      expect((await it.apply([GE])).statuses).toEqual(["applied"]);
     });
 
     test("installs nothing when it was published damaged", async () => {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { existsSync, mkdirSync, readFileSync, truncateSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readFileSync, truncateSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { runUnconfined } from "../../../packages/apply/src/winetricks/run-unconfined.ts";
 import { watchedPaths } from "../../../packages/apply/src/winetricks/watched-paths.ts";
@@ -10,7 +10,7 @@ import { lutrisHome } from "../../../packages/launchers/test/support/lutris-home
 import { placesFrom } from "../../../packages/plan/src/places.ts";
 import { put, scratch } from "../../../packages/plan/test/support/scratch.ts";
 import { machineFolder } from "../../../packages/probe/test/support/machine-folder.ts";
-import { SAVE, until } from "./support/applying.ts";
+import { apart, SAVE, until } from "./support/applying.ts";
 import { KEYS } from "./support/funfa.ts";
 import { installing } from "./support/installing.ts";
 
@@ -65,11 +65,13 @@ describe("winetricks", () => {
       http_proxy: "http://me:CANARY@127.0.0.1:1",
     };
     const { statuses } = await it.apply(tricks("vcrun2022", "physx"), {
-      env: { ...tool.env, ...secrets, DISPLAY: ":7" },
+      env: { ...tool.env, ...secrets, DISPLAY: ":7", WINETRICKS: "/opt/winetricks" },
     });
     expect([statuses, tool.calls()]).toEqual([["applied"], `${it.game.id} -q vcrun2022 physx`]);
     expect(tool.seen()).not.toContain("CANARY");
-    expect(tool.seen().split("\n")).toEqual(expect.arrayContaining(["DISPLAY=:7", `STEAM_DIR=${it.steam.root}`]));
+    expect(tool.seen().split("\n")).toEqual(
+      expect.arrayContaining(["DISPLAY=:7", "WINETRICKS=/opt/winetricks", `STEAM_DIR=${it.steam.root}`]),
+    );
     expect((await it.undo()).statuses).toEqual(["undone"]);
     expect(it.files()).toEqual(before);
   });
@@ -119,6 +121,19 @@ describe("winetricks", () => {
     expect(it.read(it.inPrefix("drive_c/windows/late"))).toBe("late\n");
     await it.undo();
     expect(it.files()).toEqual(before);
+  });
+
+  test("is stopped and rolled back when it fills the drive", async () => {
+    using world = await arranged({}, "head -c 40M /dev/zero > drive_c/windows/large; sleep 50");
+    const { it, tool } = world;
+    const [copy, left] = [scratch(), join(scratch(), "left")];
+    cpSync(it.game.prefix, copy, { recursive: true, verbatimSymlinks: true });
+    const drive = apart("--size", String((1024 + 20) * 2 ** 20), "--tmpfs", it.game.prefix);
+    const script = `cp -a ${copy}/. "$0"; "$@"; code=$?; diff -r --no-dereference ${copy} "$0" > ${left}; exit $code`;
+    const wrapper = [...drive, "sh", "-c", script, it.game.prefix];
+    const { code, said } = await it.apply(tricks("physx"), { ...tool, wrapper });
+    expect(said).toContain("is too full");
+    expect([code, tool.calls(), it.read(left)]).toEqual([1, "48190 -q physx", ""]);
   });
 
   test("is rolled back by Ctrl-C", async () => {
@@ -177,7 +192,9 @@ describe("the means of running winetricks", () => {
     using world = await arranged({ card: true }, "", "flatpak");
     const { it, tool } = world;
     expect((await it.apply(tricks("physx"), tool)).statuses).toEqual(["applied"]);
-    expect(tool.calls()).toBe(`run --filesystem=${it.library} ${FLATPAK} ${it.game.id} -q physx`);
+    expect(tool.calls()).toBe(
+      `run --filesystem=${it.steam.root} --filesystem=${it.library} ${FLATPAK} ${it.game.id} -q physx`,
+    );
   });
 
   test("a shortcut goes by its app id", async () => {

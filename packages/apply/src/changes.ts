@@ -97,10 +97,10 @@ export function openChanges(workbench: Workbench, game: Game): Changes {
         return watch(workbench, paths, program);
       }),
     trust: (sha256) => journal.write([{ type: "trusted", sha256 }]),
-    placedEarlier: () => {
+    placed: () => {
       const { attempts } = journal.story;
       return attempts
-        .filter(({ index, outcome }) => index === attempts.at(-1)?.index && outcome?.status === "for_you")
+        .filter(({ index, outcome }) => index === attempts.at(-1)?.index && (!outcome || outcome.partlyDone))
         .flatMap(({ changes }) => changes.filter(stands))
         .flatMap(({ change }) => (change.type === "entry" && change.after?.type === "file" ? change.path : []));
     },

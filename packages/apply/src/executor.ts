@@ -66,6 +66,6 @@ export interface Changes {
   watch<A, R>(paths: string[], program: Effect.Effect<A, FunfaError, R>): Effect.Effect<A, FunfaError, R>;
   /** Records that bytes with these SHA-256 hashes came from the allow-list: a later command may put them in the game. */
   trust(sha256: string[]): void;
-  /** The files that this step put in place before it was left for the player, and that undo has not taken back. */
-  placedEarlier(): string[];
+  /** The files that this step has put in place, with those of an earlier try that was left for the player. */
+  placed(): string[];
 }

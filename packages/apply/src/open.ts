@@ -17,7 +17,9 @@ import { attempt, explained, inWords, openWorkbench, type Workbench } from "./wo
 const execute = Effect.fnUntraced(function* (workbench: Workbench, game: Game, step: Step) {
   const { workshop, journal, stores } = workbench;
   const executor = yield* Effect.promise(() => executorOf(step.kind));
-  const outcome = yield* Effect.scoped(executor(step, { ...workshop, game }, openChanges(workbench, game)));
+  const changes = openChanges(workbench, game);
+  const done = yield* Effect.scoped(executor(step, { ...workshop, game }, changes));
+  const outcome = done.status === "for_you" && changes.placed().length > 0 ? { ...done, partlyDone: true } : done;
   stores.sweep();
   journal.write([{ type: "end", at: Date.now(), outcome }]);
   return outcome;

@@ -25,7 +25,12 @@ export interface StepOutcome {
   paste?: string;
   /** It failed, and the model's later steps made up for it. */
   repaired?: boolean;
+  /** It changed files before it was left for the player. */
+  partlyDone?: boolean;
 }
+
+export const changedSomething = ({ status, partlyDone = false }: StepOutcome): boolean =>
+  status === "applied" || partlyDone;
 
 export type TrackedStep = Step & StepOutcome;
 

@@ -35,8 +35,18 @@ function fromFile(path: string): SavedPlan {
   }
 }
 
-const bareStep = ({ status, detail, paste, repaired, isRepair, approvedBy, changes, undone, ...step }: RecordedStep) =>
-  step as Step;
+const bareStep = ({
+  status,
+  detail,
+  paste,
+  repaired,
+  partlyDone,
+  isRepair,
+  approvedBy,
+  changes,
+  undone,
+  ...step
+}: RecordedStep) => step as Step;
 
 /** Null for a step that is still to do. A run that began a fix finishes that one; the others need a fresh look. */
 function standing(step: RecordedStep, begun: RecordedStep | undefined): StepOutcome | null {

@@ -68,8 +68,8 @@ function nameOf(header: Buffer): string {
 }
 
 /**
- * Reads ustar, pax and GNU archives as they arrive. It reads its input to the very end, so that a hash or a
- * decompressor before it sees every byte, and it throws when the archive stops before its end marker.
+ * Reads ustar, pax and GNU archives as they arrive. It reads its input to the very end, so that a
+ * decompressor before it checks its own checksum, and it throws when the archive stops before its end marker.
  */
 export async function* readTar(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<TarEntry> {
   const input = chunks[Symbol.asyncIterator]();

@@ -1,5 +1,6 @@
 import type { FunfaError } from "@funfa/plan/error";
 import type { TrackedStep } from "@funfa/plan/plan";
+import { changedSomething } from "@funfa/plan/plan";
 import { formatBytes } from "@funfa/plan/units";
 import type { RunOutcome, ShowPlan } from "@funfa/run/outcome";
 import { confirm } from "@funfa/run/player";
@@ -43,7 +44,7 @@ export const presentRun = (
       });
 
       activity.rest();
-      const changed = outcome.steps.some(({ status }) => status === "applied");
+      const changed = outcome.steps.some(changedSomething);
       const circumstances = { dryRun, unasked: !player && !bypassConfirms, repeatManual: changed };
       // The sources come after the question, so that the plan has a Deck's screen to itself.
       if (json) printJson(outcome);

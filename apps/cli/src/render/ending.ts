@@ -1,4 +1,4 @@
-import type { StepStatus, TrackedStep } from "@funfa/plan/plan";
+import { changedSomething, type StepStatus, type TrackedStep } from "@funfa/plan/plan";
 import { counted } from "@funfa/plan/units";
 import type { RunOutcome } from "@funfa/run/outcome";
 import type { Page, Tone } from "../terminal/page.ts";
@@ -48,16 +48,15 @@ export function renderEnding(page: Page, outcome: RunOutcome, { dryRun, unasked,
     else if (repeatManual) renderManual(page, step, 2);
   }
   page.gap();
-  if (steps.length > 0 && !any("applied"))
+  const changed = steps.some(changedSomething);
+  if (steps.length > 0 && !changed)
     page.say(dryRun ? "This was a dry run: nothing was changed." : "Nothing was changed.");
   if (any("denied") && unasked && !dryRun)
     page.say("To be asked, run funfa in a terminal. To accept unasked, add --bypass-confirms.");
   if (any("for_you")) page.say("To let funfa finish this later:").exact(`funfa apply ${run}`, 2);
   if (hasFailed(steps)) page.say("To try again:").exact(`funfa apply ${run}`, 2);
-  if (any("applied")) {
-    if (!hasFailed(steps) && outcome.verdict !== "works")
-      page.say("Start the game. If it is still wrong, run funfa again: it knows what was tried.");
-    page.say("To take this back:").exact(`funfa undo ${run}`, 2);
-  }
+  if (any("applied") && !hasFailed(steps) && outcome.verdict !== "works")
+    page.say("Start the game. If it is still wrong, run funfa again: it knows what was tried.");
+  if (changed) page.say("To take this back:").exact(`funfa undo ${run}`, 2);
   return renderSpent(page, outcome);
 }

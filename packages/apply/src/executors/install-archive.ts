@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { programKind } from "@funfa/gate/program-code";
 import { FunfaError } from "@funfa/plan/error";
@@ -81,8 +81,12 @@ function fileFacts(placings: Placing[]): StepFact[] {
   return rest.length > 0 ? [...listed, { label: "And", value }] : listed;
 }
 
-function proxyDlls(placings: Placing[]): string[] {
-  const names = placings.map(({ name }) => basename(name).toLowerCase()).filter((name) => PROXY_DLL.test(name));
+function proxyDlls({ folder, program }: GameFiles, paths: string[]): string[] {
+  const loadedFrom = [folder, join(folder, dirname(program?.path ?? "."))];
+  const names = paths
+    .filter((path) => loadedFrom.includes(dirname(path)))
+    .map((path) => basename(path).toLowerCase())
+    .filter((name) => PROXY_DLL.test(name));
   return [...new Set(names.map((name) => basename(name, ".dll")))];
 }
 
@@ -99,6 +103,8 @@ function overrideFacts(dlls: string[], isNative: boolean): StepFact[] {
 export const installArchive: Executor<"install_archive"> = Effect.fnUntraced(function* (_step, workshop, changes) {
   const { gate, pickArchive, run } = workshop;
   const game = gameFiles(workshop);
+  const unloaded = proxyDlls(game, changes.placed().filter(existsSync));
+  if (unloaded.length > 0) return yield* preferGamesDlls(workshop, changes, unloaded, "Its files are in place.");
   const picked = pickArchive ? yield* pickArchive : null;
   if (picked === null) {
     return { status: "for_you", detail: `No file was picked. Download it, then run in a terminal: funfa apply ${run}` };
@@ -114,7 +120,10 @@ export const installArchive: Executor<"install_archive"> = Effect.fnUntraced(fun
   if (placings.length === 0) return yield* Effect.fail(new FunfaError("failed", `${picked} holds no files.`));
 
   const isNative = workshop.game.build === "native";
-  const dlls = proxyDlls(placings.filter(({ name }) => [".", programFolder].includes(dirname(name))));
+  const dlls = proxyDlls(
+    game,
+    placings.map(({ path }) => path),
+  );
   const facts = [
     { label: "File", value: picked },
     { label: "SHA-256", value: sha256, exact: true },

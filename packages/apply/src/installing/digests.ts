@@ -21,9 +21,6 @@ export const UNVERIFIED: StepFact = {
   value: "its makers publish no checksum, so funfa cannot tell whether the file that arrives is theirs",
 };
 
-export const mismatch = (name: string, source: string): FunfaError =>
-  new FunfaError("failed", `${name} does not match ${source}, so it was thrown away.`, { next: "Try again later." });
-
 async function startOf(body: Chunks): Promise<string> {
   let bytes = Buffer.alloc(0);
   for await (const chunk of body) {
@@ -71,14 +68,33 @@ export const publishedDigests = Effect.fnUntraced(function* (
   return digests;
 });
 
-/** Passes the chunks on, and throws in place of ending unless every digest matches. */
-export async function* verified(chunks: Chunks, name: string, digests: readonly Digest[]): Chunks {
+/**
+ * Gives what `read` made of the chunks, if every digest matches all of them. `read` may stop early: a decompressor
+ * does, at the end of its data, whatever follows.
+ */
+export async function readVerified<A>(
+  chunks: Chunks,
+  name: string,
+  digests: readonly Digest[],
+  read: (chunks: Chunks) => Promise<A>,
+): Promise<A> {
   const hashers = new Map(digests.map(({ algorithm }) => [algorithm, new Bun.CryptoHasher(algorithm)]));
-  for await (const chunk of chunks) {
-    for (const hasher of hashers.values()) hasher.update(chunk);
-    yield chunk;
-  }
-  const found = new Map([...hashers].map(([algorithm, hasher]) => [algorithm, hasher.digest("hex")]));
-  const wrong = digests.find(({ algorithm, hex }) => found.get(algorithm) !== hex);
-  if (wrong) throw mismatch(name, wrong.source);
+  const check = (): void => {
+    const wrong = digests.find(({ algorithm, hex }) => hashers.get(algorithm)?.copy().digest("hex") !== hex);
+    if (!wrong) return;
+    const message = `${name} does not match ${wrong.source}, so it was thrown away.`;
+    throw new FunfaError("failed", message, { next: "Try again later." });
+  };
+  const hashed = (async function* () {
+    for await (const chunk of chunks) {
+      for (const hasher of hashers.values()) hasher.update(chunk);
+      yield chunk;
+    }
+    // A mismatch says more than what `read` would make of a short file.
+    check();
+  })();
+  const result = await read({ [Symbol.asyncIterator]: () => ({ next: () => hashed.next() }) });
+  while (!(await hashed.next()).done);
+  check();
+  return result;
 }

@@ -15,7 +15,7 @@ import type { Changes, Done } from "../executor.ts";
 import { findProgram } from "../find-program.ts";
 import { withoutConsent } from "./ask-person.ts";
 import { type Cpu, chooseAsset, stemOf } from "./assets.ts";
-import { publishedDigests, UNVERIFIED, verified } from "./digests.ts";
+import { publishedDigests, readVerified, UNVERIFIED } from "./digests.ts";
 import { streaming, withProgress } from "./streaming.ts";
 
 const MOST_ENTRIES = 100_000;
@@ -60,12 +60,13 @@ export const fetchRelease = Effect.fnUntraced(function* (
     if (refusal) return refusal;
   }
 
-  const { files, links } = yield* web.download(asset.url).pipe(
+  const { files, links } = yield* web.download(asset.url, asset.bytes).pipe(
     Effect.flatMap(({ body }) =>
       streaming(`unpack ${asset.name}`, (signal) => {
-        const arriving = verified(withProgress(body, emit, `Downloading ${stem}`, asset.bytes), asset.name, digests);
-        const entries = readTar(decompress(arriving, asset.compression, places));
-        return unpack(entries, folder, { mostEntries: MOST_ENTRIES, signal });
+        const arriving = withProgress(body, emit, `Downloading ${stem}`, asset.bytes);
+        return readVerified(arriving, asset.name, digests, (chunks) =>
+          unpack(readTar(decompress(chunks, asset.compression, places)), folder, { mostEntries: MOST_ENTRIES, signal }),
+        );
       }),
     ),
     Effect.raceFirst(keepSyncing(places, folder)),

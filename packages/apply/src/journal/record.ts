@@ -45,12 +45,14 @@ function stepsOf(story: Story): RecordedStep[] {
   );
   for (const attempt of story.attempts) {
     const copies = attempt.copies.map(({ subject, to }) => ({ subject, after: `copied to ${to}` }));
+    const earlier = steps[attempt.index];
+    const made = madeBy(attempt).flatMap(({ change }) => (isBookkeeping(change) ? [] : viewOf(change)));
     steps[attempt.index] = {
       ...attempt.step,
       ...(attempt.outcome ?? { status: "proposed" }),
       approvedBy: attempt.by,
       isRepair: attempt.index >= story.plan.steps.length || undefined,
-      changes: [...madeBy(attempt).flatMap(({ change }) => (isBookkeeping(change) ? [] : viewOf(change))), ...copies],
+      changes: [...(earlier?.partlyDone ? earlier.changes : []), ...made, ...copies],
       undone: wasUndone(attempt),
     };
   }

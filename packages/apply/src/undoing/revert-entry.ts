@@ -15,6 +15,7 @@ import {
   statOf,
 } from "../disk/entry.ts";
 import { flush } from "../disk/flush.ts";
+import { sameDrive } from "../disk/guards.ts";
 import { putEntry } from "../disk/put-entry.ts";
 import { iniValues, restoreIniValues } from "../formats/ini.ts";
 import { parseRegistry, readRegistry, revertRegistry, writeRegistry } from "../formats/registry.ts";
@@ -43,14 +44,20 @@ const modeToRestore = ({ before, after }: EntryChange, present: Entry | null): n
 
 /** Puts `staged` at the path, or nothing, after keeping the file that is there. */
 function replace(
-  { stores }: Workbench,
+  { journal, stores }: Workbench,
   path: string,
   present: Entry | null,
   wanted: Entry | null,
   staged: string | null,
 ) {
-  if (present?.type === "file" && wanted === null && (statOf(path)?.size ?? 0) > MOST_COPIED_BYTES) {
+  const removed = present?.type === "file" && wanted === null ? statOf(path) : undefined;
+  if (removed && removed.size > MOST_COPIED_BYTES) {
     renameSync(path, stores.keptPath(path));
+  } else if (removed?.nlink === 1 && sameDrive(journal.folder, dirname(path))) {
+    // Unlike a copy, a rename needs no sync of its own, which tells with a mod's thousands of files.
+    const backup = stores.backupPath(path);
+    renameSync(path, backup);
+    setMode(backup, 0o600);
   } else {
     flush([...(present?.type === "file" ? [stores.backUp(path, present.modified)] : []), ...(staged ? [staged] : [])]);
     putEntry(path, present, wanted, staged);

@@ -46,9 +46,11 @@ function throughProtontricks(workshop: Workshop, setup: Setup): Command | Done {
   const env = { STEAM_DIR: setup.root, STEAM_COMPAT_DATA_PATH: compatData };
   const [native, flatpak] = [findProgram(places, "protontricks"), findProgram(places, "flatpak")];
   if (flatpak && (!native || setup.packaging === "flatpak") && hasFlatpak(places, flatpak)) {
-    // The Flatpak sees only Steam's usual folder. These grants last for this one run.
+    // The Flatpak sees only Steam's usual folder, which is not the Snap's. These grants last for this one run.
     const libraries = workshop.gate.territory.libraries.filter((library) => !isWithin(library, setup.root));
-    const grants = libraries.filter(existsSync).map((path) => `--filesystem=${path.replace(/[\\:]/g, "\\$&")}`);
+    const grants = [setup.root, ...libraries]
+      .filter(existsSync)
+      .map((path) => `--filesystem=${path.replace(/[\\:]/g, "\\$&")}`);
     return { argv: [flatpak, "run", ...grants, PROTONTRICKS, game.id], env };
   }
   return native ? { argv: [native, game.id], env } : getProtontricks(workshop, setup);
