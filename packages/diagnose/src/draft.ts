@@ -9,7 +9,8 @@ import { rank } from "./ranking.ts";
 import { RULES } from "./rulebook.ts";
 import { conclude, evidenceFindings } from "./summary.ts";
 
-const signs = [...new Set([...CRASH_SIGNS, ...RULES.flatMap((rule) => Object.values(rule.signs ?? {}).flat())])];
+const ofRules = RULES.flatMap((rule) => Object.values(rule.signs ?? {}).flat());
+const signs = [...new Set([...CRASH_SIGNS, ...ofRules])].filter((sign) => typeof sign === "string");
 
 /** The literals that make a log line worth keeping. One that holds another would find nothing more. */
 export const LOG_SIGNS: string[] = signs.filter(

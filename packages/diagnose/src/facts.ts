@@ -9,14 +9,24 @@ import { selectedTool } from "@funfa/plan/validate-proton";
 import { lastChange } from "./history.ts";
 import { plainWords } from "./problem.ts";
 import { linesWith } from "./rule.ts";
+import { lacking, saying } from "./wording.ts";
 
-/** An exception that nothing caught, in Wine, a C++ library or Proton's script. Handled ones fill most of a log. */
+/** The game could not set up its graphics. The line does not say why, but the machine may. */
+export const NO_GRAPHICS = lacking(
+  "(?:initiali[sz]e|create) (?:an? |the )?(?:dxvk|dxgi factory|direct ?(?:3d|x)|graphics device|(?:d3d\\d{0,2}|vulkan) (?:\\d{1,2} )?device)|InitializeEngineGraphics",
+  "d3ddriverquery|video",
+);
+
+/** An exception that nothing caught, or a program that could not start. Handled exceptions fill most of a log. */
 export const CRASH_SIGNS = [
   "wine: Unhandled ",
   "Unhandled exception: ",
   "Unhandled exception code ",
   "terminate called after throwing",
   '/proton", line ',
+  saying("Unhandled (?:page fault|stack overflow|illegal instruction)|\\bfatal error[:!]"),
+  /^(?!.*(?:C:\\+windows|crash|report|unins|setup|helper|redist|driverquery)).*(?:wine: cannot find|(?:Importing|Initializing) dlls for|Main exe initialization for) /i,
+  NO_GRAPHICS,
 ];
 
 /** Marks the player's report among a finding's evidence. A later run reads it back, to know what a fix was for. */
@@ -32,7 +42,7 @@ export interface Host {
 export interface Facts extends Dossier, Host {
   /** The logs written since funfa last changed the game. */
   freshLogs: Log[];
-  /** Their lines, then the player's own words, which may quote an error message. */
+  /** Their kept and last lines, then the player's own words, which may quote an error message. */
   lines: string[];
   /** The player's words, as `plainWords` gives them. */
   words: string;
@@ -60,7 +70,7 @@ export function factsFrom(dossier: Dossier): Facts {
   // Proton replaces its log only while logging is on, so one can lie there for years.
   const isLeftOver = (log: Log): boolean => log.kind === "proton" && log.modified < (game.lastPlayed ?? 0) - DAY_MS;
   const freshLogs = dossier.logs.filter((log) => log.modified >= since && !isLeftOver(log));
-  const logged = freshLogs.flatMap((log) => log.lines.map(({ text }) => text));
+  const logged = [...new Set(freshLogs.flatMap((log) => [...log.lines.map(({ text }) => text), ...log.tail]))];
   const crashes = linesWith(logged, CRASH_SIGNS);
   const reported = (...kinds: ProblemKind[]): boolean => kinds.some((kind) => problem?.kinds.includes(kind));
   const options = repairOptions(game.launchOptions, lintContext(dossier));

@@ -26,7 +26,19 @@ const PARTS: [ProblemKind, RegExp][] = [
     anyOf("controll?er", "game ?pad", "joy(?:stick|pad|con)", "dual ?(?:sense|shock)", "steam input", "controls\\b"),
   ],
   ["controller", anyOf("buttons\\b", "rumble", "wheel\\b", "hotas", "(?:xbox|ps[345]) pad", "no input")],
-  ["sound", anyOf("sounds?\\b", "audio", "music", "voices?\\b", "crackl", "muted?\\b", "silent\\b", "speech")],
+  [
+    "sound",
+    anyOf(
+      "sounds?\\b",
+      "audio",
+      "music",
+      "voices?\\b",
+      "crackl",
+      "muted?\\b",
+      "silent\\b(?! (?:exit|crash|fail))",
+      "speech",
+    ),
+  ],
   [
     "picture",
     anyOf("hdr", "picture", "graphic(?:al|s)\\b(?! (?:card|driver|device))", "flicker", "art[ei]fact", "glitch"),
@@ -47,12 +59,12 @@ const PARTS: [ProblemKind, RegExp][] = [
 
 const CRASH = anyOf(
   "crash|ctd\\b|free[sz]|froze|hang(?:s|ing)?\\b|hung\\b|locks? up|stops responding|not responding|segfault",
-  "fatal error|out of (?:video )?memory|closes\\b|quits\\b|exits\\b|shuts? (?:itself )?down|dies\\b",
+  "fatal error|out of (?:video )?memory|clos(?:es|ed|ing)\\b|quit(?:s|ting)?\\b|exit(?:s|ed|ing)?\\b|terminates|segmentation fault|page fault|shuts? (?:itself )?down|dies\\b",
 );
 const SLOW = anyOf(
   "slow|stutter|lag(?:s|gy|ging)?\\b|\\d{0,3}fps\\b|frame ?(?:rate|drop|time)|performance|choppy|sluggish|hitch",
   `${NOT} (?:\\S{1,12} ){0,2}smooth|takes (?:forever|ages)`,
-  "battery|slide ?show|runs? (?:\\S{1,12} )?(?:badly|poorly|terribly)|(?:integrated|wrong) (?:gpu|graphics)|igpu",
+  "battery|slide ?show|runs? (?:\\S{1,12} )?(?:badly|poorly|terribly)|(?:integrated|wrong) (?:gpu|graphics)|igpu|llvmpipe|software render",
 );
 const START = anyOf(
   `${NOT} (?:even )?(?:start|launch|open|run|boot|load|work|play)`,

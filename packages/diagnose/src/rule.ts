@@ -41,11 +41,17 @@ export interface Example {
   silent?: true;
 }
 
-export interface Rule<Sign extends string = string> {
+/**
+ * A case-sensitive literal is looked for in the whole log, and a short one slows the scanner down. A pattern costs the
+ * scanner nothing: it sees only the log's last lines, those kept for a literal, and the player's words.
+ */
+export type Sign = string | RegExp;
+
+export interface Rule<Group extends string = string> {
   /** The id of its finding. */
   id: string;
-  /** Named groups of case-sensitive literals. Short ones slow the log scanner down. */
-  signs?: Record<Sign, string[]>;
+  /** Named groups of signs. */
+  signs?: Record<Group, Sign[]>;
   /** The build that it is about; both when absent. */
   build?: "windows" | "native";
   /** Rules whose signs this cause also produces. They are dropped when it is found with high certainty. */
@@ -57,17 +63,17 @@ export interface Rule<Sign extends string = string> {
   /** It speaks only when no other rule finds a problem. */
   whenAllIsWell?: true;
   /** `seen` holds, for each group of signs, the lines that show one. */
-  check(facts: Facts, seen: Record<Sign, string[]>): Diagnosis | Diagnosis[] | null;
+  check(facts: Facts, seen: Record<Group, string[]>): Diagnosis | Diagnosis[] | null;
   /** What `doctor` says of the machine, with no game in mind. */
   survey?(host: Host): Diagnosis[];
   examples: Example[];
 }
 
 /** Ties the names in `seen` to those in `signs`. */
-export const rule = <Sign extends string = never>(definition: Rule<Sign>): Rule => definition;
+export const rule = <Group extends string = never>(definition: Rule<Group>): Rule => definition;
 
-export const linesWith = (lines: readonly string[], signs: readonly string[]): string[] =>
-  lines.filter((line) => signs.some((sign) => line.includes(sign)));
+export const linesWith = (lines: readonly string[], signs: readonly Sign[]): string[] =>
+  lines.filter((line) => signs.some((sign) => (typeof sign === "string" ? line.includes(sign) : sign.test(line))));
 
 export function consult(rule: Rule, facts: Facts): Diagnosis[] {
   if (rule.build && (rule.build === "native") !== (facts.game.build === "native")) return [];

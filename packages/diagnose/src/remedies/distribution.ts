@@ -149,6 +149,8 @@ export function sysctl({ os }: Machine, name: string, value: number): string[] {
     return [
       "Add this to /etc/nixos/configuration.nix, and rebuild:",
       paste(`boot.kernel.sysctl."${name}" = ${value};`),
+      "To try it first, until the next restart:",
+      paste(`sudo sysctl -w ${name}=${value}`),
     ];
   }
   const file = `/etc/sysctl.d/99-${name.replace(/[._]/g, "-")}.conf`;

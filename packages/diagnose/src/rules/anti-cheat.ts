@@ -1,6 +1,7 @@
 import { type Facts, failure, usesSteam } from "../facts.ts";
 import { manual, steamLink } from "../remedies/steps.ts";
 import { type Diagnosis, rule } from "../rule.ts";
+import { lacking } from "../wording.ts";
 
 const RUNTIMES = [
   { name: "EasyAntiCheat", appId: "1826330", words: /easy ?anti-? ?cheat|\beac\b/ },
@@ -81,10 +82,17 @@ export const antiCheatDenied = rule({
 export const antiCheatRuntime = rule({
   id: "anticheat-runtime",
   build: "windows",
-  signs: { complaints: ["Failed to load the anti-cheat", "BattlEye Service", "Easy Anti-Cheat is not installed"] },
+  signs: {
+    complaints: [
+      "Failed to load the anti-cheat",
+      "BattlEye Service",
+      "Easy Anti-Cheat is not installed",
+      lacking("anti-? ?cheat|battle? ?eye"),
+    ],
+  },
   check(facts, seen) {
     if (!usesSteam(facts) || bans(facts).length > 0) return null;
-    const complaints = seen.complaints.filter((line) => /fail|not installed/i.test(line));
+    const complaints = seen.complaints.filter((line) => /fail|unable|not |n't|error|missing|require/i.test(line));
     const troubled = facts.failing || ONLINE.test(facts.words) || complaints.length > 0;
     return RUNTIMES.flatMap(({ name, appId, words }): Diagnosis[] => {
       const shipped = facts.folder?.antiCheat.find((found) => found.name === name);
@@ -114,5 +122,6 @@ export const antiCheatRuntime = rule({
       fix: /Proton BattlEye Runtime.*steam steam:\/\/install\/1161040$/,
     },
     { arrange: (d) => d.folder.antiCheat.push({ name: "EasyAntiCheat", path: "EasyAntiCheat" }), fix: null },
+    { log: ["Could not initialize EasyAntiCheat"], logKind: "given", fix: /Proton EasyAntiCheat Runtime/ },
   ],
 });

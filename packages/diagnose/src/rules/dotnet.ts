@@ -9,6 +9,7 @@ import {
   verifyGame,
 } from "../remedies/steps.ts";
 import { rule } from "../rule.ts";
+import { lacking } from "../wording.ts";
 
 const NEWER_MONO = "Newer Protons run more .NET games unaided.";
 
@@ -50,12 +51,21 @@ export const modernDotnet = rule({
   id: "dotnet-runtime",
   build: "windows",
   signs: {
-    host: ["hostfxr", "must install .NET", "must install or update .NET", "dotnet-core-applaunch"],
+    host: [
+      "hostfxr",
+      "must install .NET",
+      "must install or update .NET",
+      "dotnet-core-applaunch",
+      lacking("\\.net (?:core|(?:desktop )?runtime|(?:[5-9]|1\\d)\\b)"),
+    ],
     versions: ["Framework: 'Microsoft.", "App host version: "],
   },
   explains: ["dotnet-framework"],
   check(facts, { host, versions }) {
-    const lines = host.filter((line) => /fail|not (?:be )?found|error|must install|applaunch/i.test(line));
+    const lines = host.filter(
+      (line) =>
+        /fail|not |n't|unable|error|missing|install|require|applaunch/i.test(line) && !/trace:loaddll/.test(line),
+    );
     const inherited = facts.variable("DOTNET_ROOT");
     const [title, why] = [
       "Hide DOTNET_ROOT from the game",
@@ -118,6 +128,7 @@ export const modernDotnet = rule({
       fix: null,
       silent: true,
     },
+    { log: ["The .NET Desktop Runtime 7.0 is not installed"], logKind: "given", fix: /dotnetdesktop7$/ },
   ],
 });
 
@@ -129,12 +140,14 @@ export const dotnetFramework = rule({
     fatal: ["FATAL UNHANDLED EXCEPTION"],
     uncaught: ["Unhandled Exception:"],
     gaps: ["System.TypeLoadException", "System.MissingMethodException", "System.NotImplementedException"],
+    thrown: [/^(?!.*EXCEPTION handling).*\bSystem\.[\w.]{0,60}Exception\b/],
+    asked: [lacking("\\.net (?:framework|[234]\\.)")],
     assembly: ["Could not load file or assembly"],
   },
   explains: ["cpu-cores"],
   check(facts, { noMono, uncaught, gaps, assembly, ...seen }) {
     // Games and mod loaders catch and log such exceptions all the time.
-    const fatal = [...seen.fatal, ...(facts.failing || uncaught.length > 0 ? gaps : [])];
+    const fatal = [...seen.fatal, ...(uncaught.length > 0 ? seen.thrown : facts.failing ? gaps : [])];
     const newer = [leaveOldProton(facts, NEWER_MONO)];
     const microsofts = [installVerbs(facts, ["dotnet48"], "Microsoft's .NET Framework")];
     if (noMono.length > 0) {
@@ -147,9 +160,10 @@ export const dotnetFramework = rule({
         fixes: [newer, RESET_PREFIX, microsofts],
       };
     }
-    if (/\.net (?:framework|[234]\.)/.test(facts.words) && facts.failing && fatal.length === 0) {
+    const asked = /\.net (?:framework|[234]\.)/.test(facts.words) && facts.failing ? facts.report : seen.asked;
+    if (asked.length > 0 && fatal.length === 0) {
       const message = "The game asks for Microsoft's own .NET Framework, and does not accept Proton's stand-in for it.";
-      return { certainty: "medium", message, evidence: facts.report, fixes: [newer, microsofts] };
+      return { certainty: "medium", message, evidence: asked, fixes: [newer, microsofts] };
     }
     const ofFramework = assembly.filter((line) =>
       /assembly '?(?:System|Presentation|WindowsBase|Microsoft\.)/.test(line),
@@ -175,5 +189,7 @@ export const dotnetFramework = rule({
     { log: ["Unhandled Exception:", "System.TypeLoadException: Could not resolve type"], fix: /^winetricks dotnet48$/ },
     { problem: "says that .NET Framework 4.5 is required", fix: /^winetricks dotnet48$/ },
     { log: ["Could not load file or assembly 'OptionalPlugin, Version=1.0.0.0'"], fix: null, silent: true },
+    { log: ["This application requires .NET Framework 4.7.2"], logKind: "given", fix: /^winetricks dotnet48$/ },
+    { log: ["Unhandled Exception:", "System.InvalidProgramException: Invalid IL code"], fix: /^winetricks dotnet48$/ },
   ],
 });

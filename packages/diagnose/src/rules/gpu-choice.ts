@@ -5,8 +5,9 @@ import { type Facts, failure, type Host, isOn } from "../facts.ts";
 import { dependsOnVulkan, isSoftware, mainGpu, namesIntegrated } from "../gpus.ts";
 import { addedByFunfa } from "../history.ts";
 import { installCommand, kernelArguments, updateDriver } from "../remedies/distribution.ts";
-import { changeOptions, manual, paste, setVariables, withVariables } from "../remedies/steps.ts";
+import { changeOptions, guessOptions, manual, paste, setVariables, withVariables } from "../remedies/steps.ts";
 import { type Diagnosis, rule } from "../rule.ts";
+import { saying } from "../wording.ts";
 
 /** Takes variables out of the launch options, and overrides those that come from the session with `off`. */
 function without(facts: Facts, names: string[], off: string): string {
@@ -163,32 +164,46 @@ const offload = (gpu: Gpu): Record<string, string> =>
 const NAMES_A_CARD =
   /\b(?:[id]gpu|(?:integrated|onboard|built-in|dedicated|discrete|wrong|intel) (?:gpu|graphics|card|video|u?hd)|(?:not|isnt|doesnt|wont) (?:use|using|see|detect) (?:the |my )?(?:nvidia|amd|radeon|gpu))/;
 
+const DRAWS_WRONGLY = /glitch|art[ei]fact|corrupt/;
+
 export const wrongGpu = rule({
   id: "wrong-gpu",
-  signs: { used: ["Device name:", "info:    Device : ", "Renderer: ", "OpenGL renderer", "GL_RENDERER"] },
-  check(facts, { used }) {
+  signs: {
+    // DXVK 2.7 and later head only the device in use like this; earlier ones, every device that they see.
+    listed: ["info:  Intel(R) ", "info:  AMD ", "info:  NVIDIA ", "info:  GeForce ", "info:  Quadro "],
+    used: [
+      "Device name:",
+      "info:    Device : ",
+      "Renderer: ",
+      "OpenGL renderer",
+      "GL_RENDERER",
+      saying("(?:using|selected|chosen|picked) (?:\\w{1,12} )?(?:gpu|device|adapter)\\b"),
+    ],
+  },
+  check(facts, { listed, used }) {
     const { gpus } = facts.machine;
     const [strong, weak] = [mainGpu(facts.machine), gpus.find((gpu) => gpu.integrated)];
     if (!strong || !weak || strong === weak) return null;
-    const real = used.filter(
+    const real = (used.length > 0 ? used : listed).filter(
       (line) => /intel|amd|radeon|nvidia|geforce|quadro|[gr]tx/i.test(line) && !isSoftware(line),
     );
     const logged = real.length > 0 && real.every(namesIntegrated);
     const suspected =
       real.length === 0 && (NAMES_A_CARD.test(facts.words) || (!strong.drivesDisplay && facts.reported("slow")));
-    if (!logged && !suspected) return null;
+    const guessed = real.length === 0 && !strong.drivesDisplay && (facts.failing || DRAWS_WRONGLY.test(facts.words));
+    if (!logged && !suspected && !guessed) return null;
     const offloaded = parseLaunchOptions(facts.options).wrappers.some(({ value }) =>
       /prime-run$|switcherooctl$/.test(value),
     );
     const title = "Run it on the strong graphics card";
-    const step = offloaded
-      ? null
-      : setVariables(facts, offload(strong), title, `This sends the game to ${strong.name}.`);
+    const isSet = offloaded || Object.entries(offload(strong)).every(([name, value]) => facts.variable(name) === value);
+    const options = withVariables(facts.options, offload(strong));
+    const step = isSet ? null : guessOptions(facts, options, title, `This sends the game to ${strong.name}.`);
     if (!step && !logged) return null;
     return {
-      certainty: logged ? "high" : "medium",
+      certainty: logged ? "high" : suspected ? "medium" : "low",
       message: `The game ${logged ? "runs" : "may be running"} on the processor's weak built-in graphics.`,
-      evidence: [...real, `This computer has ${weak.name} and ${strong.name}.`, ...facts.report],
+      evidence: [...real, `This computer has ${weak.name} and ${strong.name}.`, ...failure(facts)],
       fixes: [[step]],
     };
   },
@@ -208,6 +223,28 @@ export const wrongGpu = rule({
       silent: true,
     },
     { log: ["info:    Device name:     : Intel(R) UHD Graphics 630"], hardware: "intel", fix: null, silent: true },
+    {
+      problem: "does not start",
+      hardware: "hybrid-amd",
+      fix: /^set_launch_options DRI_PRIME=1 PROTON_LOG=1 %command%$/,
+    },
+    {
+      log: ["Selected GPU 0: Intel(R) UHD Graphics 620"],
+      logKind: "given",
+      hardware: "hybrid-amd",
+      fix: /DRI_PRIME=1/,
+    },
+    {
+      log: ["info:  Creating device:", "info:  Intel(R) Iris(R) Xe Graphics (TGL GT2):"],
+      hardware: "hybrid-amd",
+      fix: /DRI_PRIME=1/,
+    },
+    {
+      log: ["info:  NVIDIA GeForce RTX 3060:", "info:  Intel(R) UHD Graphics 630 (CFL GT2):"],
+      hardware: "hybrid-nvidia",
+      fix: null,
+      silent: true,
+    },
   ],
 });
 
@@ -221,6 +258,9 @@ export const deviceLost = rule({
       "Device lost",
       ", vr -4.",
       "device being lost",
+      saying(
+        "\\b(?:0x)?887a000[56]\\b|Error_?Device_?Lost|\\bgpu (?:has )?(?:hung|crashed)\\b|ring gfx\\S{0,8} timeout",
+      ),
     ],
     kernel: ["NVRM: Xid", "amdgpu_job_timedout", "GPU reset begin", "GPU HANG", "because the context is lost"],
   },
@@ -253,5 +293,6 @@ export const deviceLost = rule({
       logKind: "given",
       fix: /overclock/,
     },
+    { log: ["Present failed with 0x887A0006"], logKind: "given", fix: /overclock/ },
   ],
 });

@@ -5,6 +5,7 @@ import { lastChange, launchedSince } from "../history.ts";
 import { installCommand, sysctl } from "../remedies/distribution.ts";
 import { firstCores, guessOptions, manual, paste, setVariables } from "../remedies/steps.ts";
 import { type Diagnosis, rule } from "../rule.ts";
+import { saying } from "../wording.ts";
 
 /** What the chosen Proton does for this game unasked. */
 const builtIn = (facts: Facts) => facts.protonBuilds.find((build) => build.name === facts.tool?.name);
@@ -38,7 +39,10 @@ function fewFiles({ limits, os }: Machine, limit = limits.openFiles): Diagnosis[
 export const openFiles = rule({
   id: "open-file-limit",
   build: "windows",
-  signs: { exhausted: ["Too many open files"], warnings: ["Low file descriptor limit"] },
+  signs: {
+    exhausted: ["Too many open files", saying("too many open files|\\bEMFILE\\b")],
+    warnings: ["Low file descriptor limit", /esync: .{0,40}Bad file descriptor/],
+  },
   explains: ["broken-prefix", "steam-runtime"],
   survey: ({ machine }) => fewFiles(machine),
   check(facts, { exhausted, warnings }) {
@@ -75,12 +79,19 @@ export const cpuCores = rule({
   id: "cpu-cores",
   build: "windows",
   signs: {
-    division: ["division by zero", "divide by zero", "EXCEPTION_INT_DIVIDE_BY_ZERO"],
-    counted: ["oo many threads", "oo many cores", "oo many processors"],
+    division: ["division by zero", "divide by zero", "EXCEPTION_INT_DIVIDE_BY_ZERO", "c0000094"],
+    counted: [
+      "oo many threads",
+      "oo many cores",
+      "oo many processors",
+      saying("(?:too many|out of|more than \\d{2,3}) (?:logical |worker )?(?:thread|core|cpu|processor)s?\\b"),
+    ],
   },
   check(facts, seen) {
     const threads = facts.machine.cpu.threads ?? 0;
-    const lines = [...seen.counted, ...seen.division.filter((line) => facts.failing || line.includes("Unhandled"))];
+    const isLast = (line: string): boolean => facts.freshLogs.some(({ tail }) => tail.slice(-3).includes(line));
+    const fatal = seen.division.filter((line) => facts.failing || line.includes("Unhandled") || isLast(line));
+    const lines = [...seen.counted, ...fatal];
     const capped =
       builtIn(facts)?.cpuLimit ||
       facts.variable("WINE_CPU_TOPOLOGY") ||
@@ -127,6 +138,12 @@ export const cpuCores = rule({
       fix: /^set_launch_options PROTON_LOG=1 %command%\n/,
       silent: true,
     },
+    {
+      log: ["Out of thread ids. Decrease the number of threads"],
+      logKind: "console",
+      arrange: (d) => Object.assign(d.machine.cpu, { threads: 128 }),
+      fix: /WINE_CPU_TOPOLOGY=8:/,
+    },
   ],
 });
 
@@ -165,7 +182,12 @@ export const userNamespaces = rule({
   // The words around these may be translated.
   signs: {
     uidMap: ["setting up uid map", "Failed RTM_NEWADDR"],
-    refused: ["No permissions to creat", "reating new namespace failed", "requires user namespaces"],
+    refused: [
+      "No permissions to creat",
+      "reating new namespace failed",
+      "requires user namespaces",
+      saying("bwrap: |CLONE_NEWUSER", "namespace|CLONE_NEWUSER", "fail|not permitted|denied"),
+    ],
   },
   explains: ["steam-runtime", "disk-full"],
   // Ubuntu restricts them on every machine, and its own Steam package comes with an exception.

@@ -4,6 +4,7 @@ import { type Facts, failure } from "../facts.ts";
 import { sysctl } from "../remedies/distribution.ts";
 import { changeOptions, manual } from "../remedies/steps.ts";
 import { type Diagnosis, rule } from "../rule.ts";
+import { saying } from "../wording.ts";
 
 const SIGNS = {
   failed: [
@@ -12,6 +13,7 @@ const SIGNS = {
     "Out of device memory",
     "VK_ERROR_OUT_OF_DEVICE_MEMORY",
     "ut of video memory",
+    saying("(?:out ?of|not enough|insufficient) ?(?:(?:video|gpu|device|graphics) ?memory|vram)"),
   ],
   spilled: ["falling back to system memory"],
   heaps: [" MB allocated, "],
@@ -23,6 +25,7 @@ const SIGNS = {
     "ailed to map memory",
     "VK_ERROR_OUT_OF_HOST_MEMORY",
     "out of virtual memory",
+    saying("\\bout of (?:memory|address space)|E_OUTOFMEMORY|\\b(?:0x)?8007000e|(?:cannot|could not) allocate memory"),
   ],
   builds: ["Build: x86 "],
 };
@@ -137,6 +140,7 @@ export const addressSpace = rule({
       options: "PROTON_FORCE_LARGE_ADDRESS_AWARE=0 %command% -w",
       fix: /^set_launch_options %command% -w$/,
     },
+    { log: ["CreateTexture failed: E_OUTOFMEMORY"], logKind: "given", bits: 32, fix: /lower the texture/ },
   ],
 });
 

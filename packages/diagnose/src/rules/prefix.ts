@@ -87,5 +87,9 @@ export const brokenPrefix = rule({
       fix: null,
       silent: true,
     },
+    {
+      log: ['err:process:init_windows_dirs directory L"C:\\\\windows" could not be created, error 2'],
+      fix: /^reset_prefix$/,
+    },
   ],
 });

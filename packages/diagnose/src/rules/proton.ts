@@ -1,6 +1,7 @@
 import { type Facts, usesSteam } from "../facts.ts";
 import { currentProton, manual, steamLink, useGeProton, useTool } from "../remedies/steps.ts";
 import { rule } from "../rule.ts";
+import { saying } from "../wording.ts";
 import { protonRefused } from "./storage.ts";
 
 export const protonGone = rule({
@@ -110,6 +111,11 @@ export const steamRuntime = rule({
       "_v2-entry-point: ",
       "Failed to load manifest",
       "on dependent tool failed",
+      saying("dependent tool|compat(?:ibility)? tool|toolmanifest", "failed|unsupported version"),
+      saying(
+        "SteamLinuxRuntime\\w{0,12}/[\\w./-]{1,120}['\"]?: (?:No such file|Permission denied|not found|cannot exec)",
+      ),
+      /pressure-vessel-[a-z]{1,12}: E: /,
     ],
     programs: ['_v2-entry-point": ', "pressure-vessel/bin/"],
     container: ["pressure-vessel-wrap[", "pressure-vessel-adverb[", "pv-adverb[", "bwrap: execvp"],
@@ -172,5 +178,10 @@ export const steamRuntime = rule({
       fix: /Verify Steam Linux/,
     },
     { log: ["pressure-vessel-wrap[24306]: W: Unable to find libfoo"], logKind: "console", fix: null, silent: true },
+    {
+      log: ["Failed to create compatibility tool command prefix: dependent tool cmdline wrap failed."],
+      logKind: "compat",
+      fix: /validate\/1628350/,
+    },
   ],
 });

@@ -2,6 +2,7 @@ import type { Prefix } from "@funfa/plan/evidence";
 import { type Facts, failure, hasProtonLog } from "../facts.ts";
 import { experimental, installVerbs, manual, useTool } from "../remedies/steps.ts";
 import { type Diagnosis, type Fix, rule } from "../rule.ts";
+import { lacking } from "../wording.ts";
 
 interface Publisher {
   key: Prefix["publisherLaunchers"][number];
@@ -48,7 +49,15 @@ function launcherTrouble(facts: Facts, errors: string[], publisher: Publisher): 
 export const eaApp = rule({
   id: "ea-app",
   build: "windows",
-  signs: { links: ['execute L"link2ea:', 'execute L"steam2ea:', 'execute L"origin', "EA app encountered an error"] },
+  signs: {
+    links: [
+      'execute L"link2ea:',
+      'execute L"steam2ea:',
+      'execute L"origin',
+      "EA app encountered an error",
+      lacking("(?:link|steam)2ea:|\\bEA ?(?:app|desktop)\\b|\\bOrigin (?:client|is not)"),
+    ],
+  },
   check: (facts, { links }) =>
     launcherTrouble(facts, links, {
       key: "ea",
@@ -71,6 +80,7 @@ export const eaApp = rule({
       fix: /^manual .*EA app/,
     },
     { arrange: (d) => Object.assign(d.setup, { executable: "link2ea://launchgame/1" }), fix: null, silent: true },
+    { log: ["The EA app is not installed, and is required to play"], logKind: "given", fix: /^manual .*EA app/ },
   ],
 });
 

@@ -1,6 +1,7 @@
-import { type Facts, failure } from "../facts.ts";
+import { CRASH_SIGNS, type Facts, failure } from "../facts.ts";
 import { installVerbs } from "../remedies/steps.ts";
-import { rule } from "../rule.ts";
+import { linesWith, rule } from "../rule.ts";
+import { saying } from "../wording.ts";
 
 /** The versions of a DLL that Wine supplied, by its `loaddll` lines, or else those that the game imports. */
 function versionsInUse(facts: Facts, loaded: string[], pattern: RegExp): string[] {
@@ -9,12 +10,18 @@ function versionsInUse(facts: Facts, loaded: string[], pattern: RegExp): string[
   return [named(builtin), named(facts.imports)].find((found) => found.length > 0) ?? [];
 }
 
+/** Those of `lines` that a log's crash follows at once. */
+const beforeCrash = ({ freshLogs }: Facts, lines: string[]): string[] =>
+  freshLogs.flatMap(({ tail }) =>
+    tail.filter((line, at) => lines.includes(line) && linesWith(tail.slice(at + 1, at + 3), CRASH_SIGNS).length > 0),
+  );
+
 export const shaderCompiler = rule({
   id: "shader-compiler",
   build: "windows",
   signs: {
-    errors: ["err:d3dcompiler:", ": E5000: ", ": E5005: ", ": E5017: ", "error X3501"],
-    gaps: ["fixme:d3dcompiler:"],
+    errors: ["err:d3dcompiler:", ": E5000: ", ": E5005: ", ": E5017: ", "error X3501", /:\d{1,6}: E5\d{3}: /],
+    gaps: ["fixme:d3dcompiler:", "fixme:hlsl_parser:"],
     // Games also log the failures of shaders that they can do without.
     told: ["ailed to compile shader", "ompilation failed", ": error X3", ": error X4"],
     loaded: ["\\d3dcompiler_4", "\\D3DCOMPILER_4", "\\D3DCompiler_4"],
@@ -31,6 +38,7 @@ export const shaderCompiler = rule({
         ? facts.report
         : []),
       ...(troubled ? gaps.filter((line) => /stub|implemented/i.test(line)) : []),
+      ...beforeCrash(facts, gaps).filter((line) => !line.includes("Skipping")),
     ];
     if (shown.length === 0) return null;
     const versions = versionsInUse(facts, loaded, /d3dcompiler_4[2367]/);
@@ -57,6 +65,7 @@ export const shaderCompiler = rule({
     { problem: "a box says Failed to Compile Shader", fix: /d3dcompiler_47$/ },
     { log: ["Failed to compile shader water_low"], logKind: "given", fix: null, silent: true },
     { log: ["0130:fixme:d3dcompiler:d3dcompiler_shader_reflection_GetMinFeatureLevel stub!"], fix: null, silent: true },
+    { log: ["water.fx:12:5: E5002: Invalid type."], logKind: "given", fix: /d3dcompiler_47$/ },
   ],
 });
 
@@ -64,15 +73,21 @@ export const d3dxStub = rule({
   id: "d3dx-stub",
   build: "windows",
   signs: {
-    stubs: ["fixme:d3dx:", "err:d3dx:"],
+    stubs: ["fixme:d3dx", "err:d3dx"],
+    told: [saying("\\bD3DX\\d{0,2}(?:Create|Compile|Assemble)\\w{0,40}", "fail|E_NOTIMPL|80004001")],
     loaded: ["\\d3dx11_4", "\\D3DX11_4"],
   },
-  check(facts, { stubs: all, loaded }) {
-    const stubs = all.filter((line) => /stub|not (?:yet )?(?:implemented|supported)|err:d3dx/i.test(line));
+  check(facts, { stubs: all, told, loaded }) {
+    const placeholders = all.filter((line) =>
+      /stub|(?:not (?:yet )?|un)(?:implemented|supported)|err:d3dx/i.test(line),
+    );
+    const stubs = [...new Set([...placeholders, ...told, ...beforeCrash(facts, all)])];
     // These hand back nothing where the game expects a shader or a texture.
     const isFatal = (line: string): boolean => /ompile|Create\w{0,30}From/.test(line);
     const beforeTheEnd = facts.freshLogs.some(({ tail }) => {
-      const at = tail.findLastIndex((line) => stubs.some((stub) => line.includes(stub.slice(stub.indexOf(":d3dx:")))));
+      const at = tail.findLastIndex((line) =>
+        stubs.some((stub) => line.includes(stub.slice(Math.max(0, stub.indexOf(":d3dx"))))),
+      );
       const after = tail.slice(at + 1, at + 4);
       return at >= 0 && (after.some((line) => /exception/i.test(line)) || (!after.length && isFatal(tail[at] ?? "")));
     });
@@ -106,5 +121,10 @@ export const d3dxStub = rule({
       fix: /^winetricks d3dx11_42$/,
     },
     { log: ["0130:fixme:d3dx:ID3DXFontImpl_PreloadTextW stub!"], fix: null, silent: true },
+    { log: ["D3DXCreateEffectFromFile failed (0x80004001)"], logKind: "given", fix: /^winetricks d3dx9$/ },
+    {
+      log: ["fixme:d3dx:d3dx_parse_state Unknown state 3.", "Unhandled page fault on read access to 0"],
+      fix: /^winetricks d3dx9$/,
+    },
   ],
 });

@@ -1,6 +1,7 @@
 import { failure, looksModern } from "../facts.ts";
 import { installVerbs, manual, paste, setVariables } from "../remedies/steps.ts";
 import { rule } from "../rule.ts";
+import { lacking } from "../wording.ts";
 import { xactVerbs } from "./windows-libraries.ts";
 
 const ABSENT =
@@ -22,12 +23,15 @@ export const oldSound = rule({
       "nitialize XAudio",
       "class {3eda9b49-",
       "class {5a508685-",
+      // XAudio's effects.
+      "class {a90bc001-e897-",
+      lacking("\\bxact\\d?\\b|\\bxaudio ?2?\\b", "err:xa|xaudio2_[89]"),
     ],
   },
   check(facts, { xact, mentions }) {
     const missing = facts.reported("sound") && ABSENT.test(facts.words) && !CRACKLES.test(facts.words);
     const errors = [
-      ...mentions.filter((line) => /fail|unable|not registered/i.test(line)),
+      ...mentions.filter((line) => /fail|unable|not |n't|error|missing/i.test(line)),
       ...xact.filter((line) => facts.failing && line.includes("err:")),
     ];
     const imported = facts.imports.filter((dll) => /^(?:xactengine|xaudio2_[0-7]|x3daudio|xapofx)/.test(dll));
@@ -54,6 +58,11 @@ export const oldSound = rule({
       fix: /^winetricks xact$/,
     },
     { log: ['trace:loaddll:build_module Loaded L"C:\\\\xaudio2_7.dll" at 7980: builtin'], fix: null, silent: true },
+    {
+      log: ["err:ole:CoGetClassObject class {a90bc001-e897-e897-7439-435500000003} not registered"],
+      fix: /^winetricks xact/,
+    },
+    { log: ["Could not create the XAudio2 engine"], logKind: "given", fix: /^winetricks xact/ },
   ],
 });
 

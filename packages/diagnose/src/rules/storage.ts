@@ -7,6 +7,7 @@ import { type Facts, failure } from "../facts.ts";
 import { sysctl } from "../remedies/distribution.ts";
 import { manual, paste } from "../remedies/steps.ts";
 import { type Diagnosis, rule } from "../rule.ts";
+import { saying } from "../wording.ts";
 
 /** `holds` comes before mount points, as it has followed links. */
 function driveOf({ drives }: Machine, path: string | null | undefined): Drive | undefined {
@@ -54,6 +55,7 @@ export const UNUSABLE_PREFIX = [
   "could not load ntdll",
   "is a 32-bit installation",
   "not a valid registry file",
+  saying('"C:\\\\+windows(?:\\\\+sys\\w{5})?\\\\*"', "could not be created|cannot (?:open|set the dir)"),
 ];
 
 /** The lines in which the shell could not start Proton's own script. */
@@ -102,6 +104,12 @@ export const filesystem = rule({
       fix: /ext4 or btrfs/,
     },
     { arrange: (d) => Object.assign(d.machine.drives[0] ?? {}, { filesystem: "ntfs3" }), fix: null },
+    {
+      log: ["wine: cannot find '/mnt/steamapps/common/Example/Game.exe'"],
+      arrange: (d) => Object.assign(d.machine.drives[0] ?? {}, { filesystem: "fuseblk" }),
+      fix: /ext4 or btrfs/,
+    },
+    { log: ['wine: cannot find L"C:\\\\windows\\\\system32\\\\winemenubuilder.exe"'], fix: null, silent: true },
   ],
 });
 
@@ -242,12 +250,17 @@ export const diskFull = rule({
       "failed with AppError_12 ",
       "ot enough disk space",
       "not enough space on the disk",
+      saying(
+        "(?:not enough|out of|insufficient|no) (?:free )?(?:disk|drive|storage) space|disk (?:is )?full|ERROR_DISK_FULL",
+      ),
     ],
   },
   explains: ["broken-prefix", "steam-runtime"],
   survey: ({ machine }) => (machine.drives.some(isFull) ? [fullDrives(machine.drives.filter(isFull))] : []),
   check(facts, seen) {
-    const said = /(?:disk|drive|card|storage|partition) (?:is )?full|(?:disk|storage) space/.test(facts.words)
+    const said = /(?:disk|drive|card|storage|partition) (?:is )?full|(?:disk|storage|free|no|of) space\b/.test(
+      facts.words,
+    )
       ? facts.report
       : [];
     const lines = [...seen.full.filter((line) => !line.includes("inotify")), ...said];

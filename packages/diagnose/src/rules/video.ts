@@ -1,6 +1,7 @@
 import { usesSteam } from "../facts.ts";
 import { currentProton, manual, useGeProton, useTool } from "../remedies/steps.ts";
 import { rule } from "../rule.ts";
+import { saying } from "../wording.ts";
 
 const PRE_CACHING = manual(
   "Let Steam fetch the game's videos",
@@ -24,6 +25,12 @@ export const videoCodec = rule({
       "Required media codec",
       "function mfplat.dll",
       "function wmvcore.dll",
+      // Media Foundation's codes for a format or a codec that it lacks.
+      saying("c00d(?:5212|36c4)|MF_E_(?:TOPO_CODEC_NOT_FOUND|UNSUPPORTED_BYTESTREAM)"),
+      saying(
+        "\\b(?:video|movie|h\\.?264|wmv\\d?) (?:codec|decoder)",
+        "missing|not (?:be )?(?:found|installed)|unsupported",
+      ),
     ],
     converter: ["protonmediaconverter", "protonvideoconverter", "protonaudioconverter"],
     player: [
@@ -36,6 +43,9 @@ export const videoCodec = rule({
       "fixme:wmvcore:",
       "WindowsVideoMedia error",
       "WindowsMediaFoundation received",
+      saying(
+        "(?:fail\\w{0,3} to|unable to|not|n't) (?:play|open|load|decode) (?:the )?(?:video|movie)\\b(?! (?:card|mode|driver))",
+      ),
     ],
   },
   check(facts, { codec, converter, player }) {
@@ -73,5 +83,6 @@ export const videoCodec = rule({
     { problem: "the intro does not play, and there is only sound", fix: /set_proton GE-Proton$/ },
     { problem: "cutscenes show colour bars", fix: /set_proton GE-Proton$/ },
     { log: ["0130:fixme:mfplat:MFStartup stub"], fix: null, silent: true },
+    { log: ["LogWmfMedia: Failed to resolve URL: 0xC00D36C4"], logKind: "given", fix: /set_proton GE-Proton$/ },
   ],
 });

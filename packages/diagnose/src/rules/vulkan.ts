@@ -1,11 +1,12 @@
 import { removeVariable } from "@funfa/plan/launch-options/edit";
 import { variableValue } from "@funfa/plan/launch-options/parse";
 import type { Gpu } from "@funfa/plan/machine";
-import { type Facts, failure, type Host, isOn } from "../facts.ts";
+import { type Facts, failure, type Host, isOn, NO_GRAPHICS } from "../facts.ts";
 import { dependsOnVulkan, driversOf, isPastUpdates, isSoftware, mainGpu, SOME_GPU, vulkanMinor } from "../gpus.ts";
 import { installVulkan, unsetVariable, updateDriver } from "../remedies/distribution.ts";
 import { changeOptions, setVariables, useTool, valveBuild } from "../remedies/steps.ts";
 import { type Diagnosis, rule } from "../rule.ts";
+import { saying } from "../wording.ts";
 
 const SIGNS = {
   noInstance: [
@@ -21,9 +22,16 @@ const SIGNS = {
     "vkGetInstanceProcAddr not found",
     "VK_ERROR_INCOMPATIBLE_DRIVER",
     "Found no drivers!",
+    saying("vk(?:CreateInstance|EnumeratePhysicalDevices)", "fail|error"),
+    saying(
+      "(?:lib|wine)vulkan\\.(?:so|dll)|vulkan-1\\.dll",
+      "cannot open shared|fail\\w{0,3} to (?:load|init)|not load",
+    ),
+    saying("\\bno (?:\\w{1,12} )?vulkan (?:\\w{1,12} )?(?:driver|device|support)|Failed to detect any valid GPUs"),
   ],
   noAdapters: ["No adapters found"],
-  devices: ["Device name:", "info:    Device : ", "Found device: ", " adapter: "],
+  devices: ["Device name:", "info:    Device : ", "Found device: ", " adapter: ", "info:    Driver : "],
+  noGraphics: [NO_GRAPHICS],
   builds: ["Build: x86 "],
   passedOver: ["Skipping: Software driver"],
 };
@@ -173,6 +181,12 @@ export const vulkanMissing = rule({
       silent: true,
     },
     { log: ["warn:  Skipping CPU adapter: llvmpipe (LLVM 15.0.7, 256 bits)"], fix: null, silent: true },
+    {
+      log: ["info:  llvmpipe (LLVM 17.0.6, 256 bits):", "info:    Driver : llvmpipe 0.0.1"],
+      fix: /pacman -S vulkan-radeon /,
+    },
+    { log: ["info:    Driver : radv 24.0.5", "info:    Driver : llvmpipe 0.0.1"], fix: null, silent: true },
+    { log: ["libvulkan.so.1: cannot open shared object file"], logKind: "console", fix: /vulkan-icd-loader/ },
   ],
 });
 
@@ -187,7 +201,7 @@ export const vulkan32Bit = rule({
   check(facts, seen) {
     const gpu = mainGpu(facts.machine);
     if (!gpu || missingBits(facts, gpu).join() !== "32") return null;
-    const [lines, found] = [noVulkan(facts, seen), absent(facts, gpu, 32)];
+    const [lines, found] = [[...noVulkan(facts, seen), ...seen.noGraphics], absent(facts, gpu, 32)];
     const small = facts.game.build === "native" ? undefined : facts.folder?.programs.find(({ bits }) => bits === 32);
     const troubled = facts.failing || facts.reported("slow", "picture");
     // Whatever device a 32-bit game found, it was not this card.
@@ -220,6 +234,12 @@ export const vulkan32Bit = rule({
     },
     { bits: 32, os: "suse", arrange: (d) => d.machine.vulkan?.drivers[0]?.bits.shift(), fix: /libvulkan_radeon-32bit/ },
     { arrange: (d) => d.machine.vulkan?.drivers[0]?.bits.shift(), fix: null },
+    {
+      log: ["Failed to create D3D9 device"],
+      logKind: "given",
+      arrange: (d) => d.machine.vulkan?.drivers[0]?.bits.shift(),
+      fix: /lib32-vulkan-radeon/,
+    },
   ],
 });
 

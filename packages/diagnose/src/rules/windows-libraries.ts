@@ -10,6 +10,7 @@ import {
   verifyGame,
 } from "../remedies/steps.ts";
 import { type Diagnosis, rule } from "../rule.ts";
+import { lacking } from "../wording.ts";
 
 const VC_YEARS = new Map(Object.entries({ 71: 2003, 80: 2005, 90: 2008, 100: 2010, 110: 2012, 120: 2013, 140: 2022 }));
 
@@ -46,12 +47,16 @@ const WINES_OWN =
 /** `xact` is 32-bit only, and a 64-bit game may have 32-bit helpers. */
 export const xactVerbs = (facts: Facts): string[] => (facts.is32Bit ? ["xact"] : ["xact", "xact_x64"]);
 
+/** Microsoft's libraries that games name in their own messages. They probe for several versions of the others. */
+const REDISTRIBUTED = "\\b(?:d3dx(?:9|1[01])_|d3dcompiler_|msvc[rp]|vcruntime|vcomp|mfc|x3daudio|xapofx)\\d\\w{1,20}";
+
 export const NEED_SIGNS = [
   "(which is needed by ",
   "nimplemented function ",
   "Could not find dependent assembly",
   ".dll is missing",
   ".dll was not found",
+  lacking(`${REDISTRIBUTED}|visual c\\+\\+`, "runtime library|vcredist|vc_redist"),
 ];
 
 interface Need {
@@ -73,7 +78,7 @@ function needIn(line: string): Need | null {
   const stub = /nimplemented function ([\w-]{1,80})\./.exec(line)?.[1];
   const series = /dependent assembly L?"Microsoft\.VC(80|90)\.(?:MFC|ATL|OpenMP|CRT)"/.exec(line)?.[1];
   const told = /([\w-]{1,40})\.dll (?:is missing|was not found)/.exec(line)?.[1];
-  const dll = stub ?? told ?? (series && `msvcr${series}`);
+  const dll = stub ?? told ?? (series && `msvcr${series}`) ?? dllsNamedIn(line.toLowerCase())[0];
   return dll ? { dll: dllName(dll), by: "", line } : null;
 }
 
@@ -87,12 +92,12 @@ export function rootNeeds(lines: readonly string[]): Need[] {
 const verbsFor = (packages: Package[], dll: string, facts: Facts): string[] =>
   packages.find(([pattern]) => pattern.test(dll))?.[1](dll, facts) ?? [];
 
-/** The DLLs behind an error message that the player quotes. */
+/** The DLLs behind an error message in lower case. */
 function dllsNamedIn(words: string): string[] {
-  const year = /visual c\+\+(?: (20\d\d))?/.exec(words);
+  const year = /visual c\+\+(?:\D{1,40}(20\d\d))?/.exec(words);
   const series = [...VC_YEARS].find(([, released]) => String(released) === year?.[1])?.[0] ?? "140";
   return [
-    ...(words.match(/\b[\w-]{1,40}(?=\.dll)|\b(?:d3dx|d3dcompiler_|msvc[rp]|vcruntime|mfc)\d\w{1,20}/g) ?? []),
+    ...[new RegExp(REDISTRIBUTED, "g"), /\b[\w-]{1,40}(?=\.dll)/g].flatMap((name) => words.match(name) ?? []),
     ...(year && !words.includes("runtime library") ? [`msvcp${series}`] : []),
     ...(/physx|ageia/.test(words) ? ["physxloader"] : []),
   ];
@@ -172,6 +177,13 @@ export const visualC = rule({
       fix: null,
       silent: true,
     },
+    { log: ["System.DllNotFoundException: Unable to load DLL 'msvcp120'"], logKind: "given", fix: /vcrun2013$/ },
+    {
+      log: ["Please install the Visual C++ Redistributable for Visual Studio 2012"],
+      logKind: "given",
+      fix: /vcrun2012$/,
+    },
+    { log: ['warn:module:load_dll Failed to load module L"mfc140enu.dll"'], fix: null, silent: true },
   ],
 });
 
@@ -187,16 +199,28 @@ export const directX = rule({
     { log: ["wine: Call from 7B44 to unimplemented function d3dx11_42.dll.D3DX11Foo, aborting"], fix: /d3dx11_42$/ },
     { log: [notFound("X3DAudio1_7.dll")], bits: 32, fix: /^winetricks xact$/ },
     { log: [notFound("XAPOFX1_5.dll")], fix: /^winetricks xact xact_x64$/ },
+    { log: ["ERROR: could not load D3DCompiler_43.dll"], logKind: "given", fix: /^winetricks d3dcompiler_43$/ },
+    { log: ["Failed to load d3dcompiler_46.dll, trying an older one"], logKind: "given", fix: null, silent: true },
   ],
 });
 
 export const physX = rule({
   id: "missing-physx",
   build: "windows",
-  signs: { needs: NEED_SIGNS, mentions: ["nitialize PhysX", "PhysX System Software", "PhysX driver", "PhysX library"] },
+  signs: {
+    needs: NEED_SIGNS,
+    mentions: [
+      "nitialize PhysX",
+      "PhysX System Software",
+      "PhysX driver",
+      "PhysX library",
+      // Engines with PhysX built in report on meshes, and on acceleration that other cards do without.
+      lacking("physx(?:loader|core)?\\b|ageia|NxCreatePhysicsSDK", "mesh|shape|actor|joint|gpu|cuda|hardware"),
+    ],
+  },
   explains: ["cpu-cores"],
   check(facts, { needs, mentions }) {
-    const failed = mentions.filter((line) => /fail|unable|not |n't|missing|please/i.test(line));
+    const failed = mentions.filter((line) => /fail|unable|not |n't|missing|please|require/i.test(line));
     const told = failed.map((line) => ({ dll: "physxloader", by: "", line }));
     return missingPackage(facts, needs, PHYSX, "NVIDIA's PhysX", told);
   },
@@ -204,6 +228,13 @@ export const physX = rule({
     { log: ["Error: Failed to initialize PhysX."], logKind: "given", fix: /^winetricks physx$/ },
     { log: [notFound("PhysXLoader.dll")], fix: /^winetricks physx$/ },
     { problem: "error: failed to initialize PhysX", fix: /^winetricks physx$/ },
+    { log: ["PHYSX SDK creation failed"], logKind: "given", fix: /^winetricks physx$/ },
+    {
+      log: ["[PhysX] Failed to create convex mesh", "Could not load PhysX GPU module"],
+      logKind: "given",
+      fix: null,
+      silent: true,
+    },
   ],
 });
 
