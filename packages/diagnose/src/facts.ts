@@ -22,10 +22,12 @@ export const CRASH_SIGNS = [
   "wine: Unhandled ",
   "Unhandled exception: ",
   "Unhandled exception code ",
+  "Unhandled exception. System.",
+  "wine: failed to initialize",
   "terminate called after throwing",
   '/proton", line ',
-  saying("Unhandled (?:page fault|stack overflow|illegal instruction)|\\bfatal error[:!]"),
-  /^(?!.*(?:C:\\+windows|crash|report|unins|setup|helper|redist|driverquery)).*(?:wine: cannot find|(?:Importing|Initializing) dlls for|Main exe initialization for) /i,
+  saying("Unhandled (?:page fault|stack overflow|illegal instruction)|(?<![\\w-])fatal error[:!]"),
+  /^(?!.*(?:C:\\+windows|crash|report|unins|setup|helper|redist|driverquery|xalia)).*(?:wine: cannot find|(?:Importing|Initializing) dlls for|Main exe initialization for) /i,
   NO_GRAPHICS,
 ];
 

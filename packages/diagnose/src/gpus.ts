@@ -48,6 +48,10 @@ export function isPastUpdates(gpu: Gpu): boolean {
   return gpu.vendor === "nvidia" ? device < 0x1340 : gpu.vendor === "intel" && device < 0x1000;
 }
 
+/** No driver has ever brought Vulkan to it: NVIDIA before Kepler, Intel before Ivy Bridge. */
+export const predatesVulkan = ({ pciId }: Gpu): boolean =>
+  /^(?:10DE:(?:0[0-9A-E]|10[4-9]|1140|12[0-5])|8086:(?:004|01[0-2]|2[9AE]))/i.test(pciId);
+
 export const isSoftware = (name: string): boolean => /llvmpipe|lavapipe|softpipe|swiftshader/i.test(name);
 
 /** Whether a device's name in a log is that of a processor's built-in graphics. */

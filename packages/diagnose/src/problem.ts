@@ -46,7 +46,15 @@ const PARTS: [ProblemKind, RegExp][] = [
   ["picture", anyOf("textures?\\b", "colou?rs?\\b", "resolution", "ultra ?wide", "washed", "tearing", "blurry")],
   [
     "picture",
-    anyOf("cut ?scene", "cinematic", "movie", "fmv", "videos?\\b(?! (?:card|memory|driver))", "test pattern"),
+    anyOf(
+      "cut ?scene",
+      "cinematic",
+      "movie",
+      "fmv",
+      "wmv",
+      "videos?\\b(?! (?:card|memory|ram|driver))",
+      "test pattern",
+    ),
   ],
   ["launcher", anyOf(`${SKIP} (?:\\S{1,20} ){0,3}launcher`, "launcher skip")],
   [
@@ -59,7 +67,8 @@ const PARTS: [ProblemKind, RegExp][] = [
 
 const CRASH = anyOf(
   "crash|ctd\\b|free[sz]|froze|hang(?:s|ing)?\\b|hung\\b|locks? up|stops responding|not responding|segfault",
-  "fatal error|out of (?:video )?memory|clos(?:es|ed|ing)\\b|quit(?:s|ting)?\\b|exit(?:s|ed|ing)?\\b|terminates|segmentation fault|page fault|shuts? (?:itself )?down|dies\\b",
+  "fatal error|out of (?:video )?(?:memory|v?ram)|clos(?:es|ed|ing)\\b|quit(?:s|ting)?\\b|exit(?:s|ed|ing)?\\b|terminates|segmentation fault|page fault|shuts? (?:itself )?down|dies\\b",
+  "(?:back|returns?|drops?) to (?:the )?desktop|(?:game|window|it) (?:just )?(?:disappears|vanishes)|fails? (?:on|while|when) load",
 );
 const SLOW = anyOf(
   "slow|stutter|lag(?:s|gy|ging)?\\b|\\d{0,3}fps\\b|frame ?(?:rate|drop|time)|performance|choppy|sluggish|hitch",
@@ -69,6 +78,7 @@ const SLOW = anyOf(
 const START = anyOf(
   `${NOT} (?:even )?(?:start|launch|open|run|boot|load|work|play)`,
   "stops\\b|(?:no games?|nothing) (?:will )?(?:start|launch|run)|gets? past|nothing happens|no window|stuck (?:on|at|in)|(?:black|white|blank) (?:screen|window)|back to .?play",
+  "(?:back|returns?) to (?:the |my )?(?:library|steam)|play button|never (?:shows|opens) a window",
   "(?:on|at|upon|during|after) (?:start|launch|boot)|immediately|instantly|right away|straight away",
 );
 /** An error message: a failure, though it does not say when. */

@@ -51,21 +51,14 @@ export const modernDotnet = rule({
   id: "dotnet-runtime",
   build: "windows",
   signs: {
-    host: [
-      "hostfxr",
-      "must install .NET",
-      "must install or update .NET",
-      "dotnet-core-applaunch",
-      lacking("\\.net (?:core|(?:desktop )?runtime|(?:[5-9]|1\\d)\\b)"),
-    ],
+    host: ["hostfxr", "must install .NET", "must install or update .NET", "dotnet-core-applaunch"],
+    told: [lacking("\\.net (?:core|(?:desktop )?runtime|(?:[5-9]|1\\d)\\b)")],
     versions: ["Framework: 'Microsoft.", "App host version: "],
   },
   explains: ["dotnet-framework"],
-  check(facts, { host, versions }) {
-    const lines = host.filter(
-      (line) =>
-        /fail|not |n't|unable|error|missing|install|require|applaunch/i.test(line) && !/trace:loaddll/.test(line),
-    );
+  check(facts, { host, told, versions }) {
+    const failed = host.filter((line) => /fail|not (?:be )?found|error|must install|applaunch/i.test(line));
+    const lines = [...failed, ...told];
     const inherited = facts.variable("DOTNET_ROOT");
     const [title, why] = [
       "Hide DOTNET_ROOT from the game",
@@ -136,9 +129,16 @@ export const dotnetFramework = rule({
   id: "dotnet-framework",
   build: "windows",
   signs: {
-    noMono: ["Wine Mono is not installed", "mscoree.dll not found", "Library mscoree.dll", "Could not load Mono into"],
+    noMono: [
+      "Wine Mono is not installed",
+      "mscoree.dll not found",
+      "Library mscoree.dll",
+      "Could not load Mono into",
+      "broken .NET installation",
+    ],
     fatal: ["FATAL UNHANDLED EXCEPTION"],
     uncaught: ["Unhandled Exception:"],
+    helper: ["at Xalia."],
     gaps: ["System.TypeLoadException", "System.MissingMethodException", "System.NotImplementedException"],
     thrown: [/^(?!.*EXCEPTION handling).*\bSystem\.[\w.]{0,60}Exception\b/],
     asked: [lacking("\\.net (?:framework|[234]\\.)")],
@@ -146,6 +146,8 @@ export const dotnetFramework = rule({
   },
   explains: ["cpu-cores"],
   check(facts, { noMono, uncaught, gaps, assembly, ...seen }) {
+    // Proton's own helper for controllers is a .NET program too, and the game outlives it.
+    if (seen.helper.length > 0 && noMono.length === 0 && !facts.failing) return null;
     // Games and mod loaders catch and log such exceptions all the time.
     const fatal = [...seen.fatal, ...(uncaught.length > 0 ? seen.thrown : facts.failing ? gaps : [])];
     const newer = [leaveOldProton(facts, NEWER_MONO)];
@@ -191,5 +193,10 @@ export const dotnetFramework = rule({
     { log: ["Could not load file or assembly 'OptionalPlugin, Version=1.0.0.0'"], fix: null, silent: true },
     { log: ["This application requires .NET Framework 4.7.2"], logKind: "given", fix: /^winetricks dotnet48$/ },
     { log: ["Unhandled Exception:", "System.InvalidProgramException: Invalid IL code"], fix: /^winetricks dotnet48$/ },
+    {
+      log: ["Unhandled Exception:", "System.NullReferenceException", "  at Xalia.Sdl.WindowingSystem.Create ()"],
+      fix: null,
+      silent: true,
+    },
   ],
 });

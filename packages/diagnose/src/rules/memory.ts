@@ -13,7 +13,8 @@ const SIGNS = {
     "Out of device memory",
     "VK_ERROR_OUT_OF_DEVICE_MEMORY",
     "ut of video memory",
-    saying("(?:out ?of|not enough|insufficient) ?(?:(?:video|gpu|device|graphics) ?memory|vram)"),
+    saying("(?:out ?of|not enough|insufficient) ?(?:(?:video|gpu|device|graphics) ?(?:memory|ram)|vram)"),
+    saying("d3d|texture", "E_OUTOFMEMORY|\\b(?:0x)?8007000e"),
   ],
   spilled: ["falling back to system memory"],
   heaps: [" MB allocated, "],
@@ -69,9 +70,8 @@ export const videoMemory = rule({
   explains: ["device-lost", "cpu-cores"],
   check(facts, seen) {
     const [failed, full] = [failures(seen), heapIsFull(seen)];
-    const said = /out of (?:video|gpu) memory|out of vram/.test(facts.words);
     if (is32Bit(facts, seen) && !full) return null;
-    if (failed.length + seen.spilled.length === 0 && !said) return null;
+    if (failed.length + seen.spilled.length === 0) return null;
     // A failed allocation that fell back to system memory only costs speed.
     const survived = seen.spilled.length > 0 && !failed.some((line) => /Out of|OUT_OF|Dxvk/.test(line));
     const direct12 = [...failed, ...seen.spilled].some((line) => line.includes("vkd3d"));
@@ -93,6 +93,8 @@ export const videoMemory = rule({
     },
     { log: [DXVK_FAILED, heap(3800)], bits: 32, fix: /^manual .*lower the texture/ },
     { log: ["warn:vkd3d_allocate_device_memory: Memory allocation failed, falling back to system memory."], fix: null },
+    { problem: "it says that it is out of video RAM", fix: /lower the texture/ },
+    { log: ["LogD3D12RHI: Error: Reset failed with error E_OUTOFMEMORY"], logKind: "given", fix: /lower the texture/ },
   ],
 });
 
@@ -168,11 +170,13 @@ export const mapCount = rule({
   survey: ({ machine }) => fewMaps(machine),
   check(facts, seen) {
     const lines = [...failedMaps(seen), ...seen.exhausted, ...(heapIsFull(seen) === false ? failures(seen) : [])];
-    const suspected = facts.failing || /\bload|memory/.test(facts.words);
-    if (lines.length === 0 && (!suspected || facts.is32Bit)) return null;
+    // A game runs into the limit once it has loaded a lot, so one that merely does not start is more likely something else.
+    const fits =
+      lines.length + facts.crashes.length > 0 || facts.reported("crash") || /\bload|memory/.test(facts.words);
+    if (lines.length === 0 && (!(fits || facts.failing) || facts.is32Bit)) return null;
     return fewMaps(facts.machine).map((found) => ({
       ...found,
-      certainty: lines.length > 0 && !facts.is32Bit ? "high" : "medium",
+      certainty: lines.length > 0 && !facts.is32Bit ? "high" : fits ? "medium" : "low",
       evidence: [...found.evidence, ...lines, ...failure(facts)],
     }));
   },
@@ -188,5 +192,10 @@ export const mapCount = rule({
       fix: /vm.max_map_count = 1048576/,
     },
     { arrange: (d) => Object.assign(d.machine.limits, { maxMapCount: 65530 }), fix: null, silent: true },
+    {
+      problem: "the EA app does not start",
+      arrange: (d) => Object.assign(d.machine.limits, { maxMapCount: 65530 }),
+      fix: /^manual .*EA app/,
+    },
   ],
 });

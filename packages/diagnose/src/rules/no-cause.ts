@@ -13,7 +13,7 @@ export const noEvidence = rule({
   id: "no-evidence",
   build: "windows",
   check(facts) {
-    if (hasProtonLog(facts) || !facts.reported("start", "crash", "picture", "sound", "mods", "other")) return null;
+    if (hasProtonLog(facts) || !(facts.failing || facts.reported("picture", "sound", "mods", "other"))) return null;
     const why = "Proton then writes down what happens, which usually names the cause.";
     const logging = setVariables(facts, { PROTON_LOG: "1" }, "Turn logging on", why);
     const instructions = "When the trouble has shown, close it, run funfa again and say what is wrong.";
@@ -22,7 +22,7 @@ export const noEvidence = rule({
     return {
       certainty: "low",
       message: wasOn ? "Logging is on, but there is no new log yet." : "There is no log yet that could show the cause.",
-      evidence: [...facts.report, ...(wasOn ? ["If a launch leaves none, it stops before Proton runs."] : [])],
+      evidence: [...failure(facts), ...(wasOn ? ["If a launch leaves none, it stops before Proton runs."] : [])],
       fixes: [[logging, launch].map(beyondDoubt)],
     };
   },
@@ -33,6 +33,8 @@ export const noEvidence = rule({
       fix: /^set_launch_options PROTON_LOG=1 %command% -novid\nmanual .*run funfa again/,
     },
     { problem: "does not start", options: "PROTON_LOG=1 %command%", fix: /^manual .*run funfa again/ },
+    { log: ["Fatal error: could not continue"], logKind: "given", fix: /^set_launch_options PROTON_LOG=1/ },
+    { log: ["Non-fatal error: no such font"], logKind: "given", fix: null, silent: true },
   ],
 });
 

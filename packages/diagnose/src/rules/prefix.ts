@@ -12,6 +12,7 @@ export const brokenPrefix = rule({
     truncated: ["file probably truncated"],
     services: ["ZwLoadDriver failed"],
     unopened: ['wine: failed to open "c:'],
+    unwritable: ['Failed to create directory L"C:'],
     unreadable: ["Prefix has an invalid version"],
     errors: ["Error: [Errno "],
     needs: NEED_SIGNS,
@@ -47,7 +48,7 @@ export const brokenPrefix = rule({
         : []),
       ...(facts.failing && said ? facts.report : []),
       // Alone it is harmless: Proton prints it for every version name of another family.
-      ...(facts.failing ? seen.unreadable : []),
+      ...(facts.failing ? [...seen.unreadable, ...seen.unwritable] : []),
       ...seen.setup,
       ...direct3d.filter((line) => !mayBeOff && !line.includes("d3ddriverquery")),
     ];

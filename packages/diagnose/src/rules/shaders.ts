@@ -20,7 +20,15 @@ export const shaderCompiler = rule({
   id: "shader-compiler",
   build: "windows",
   signs: {
-    errors: ["err:d3dcompiler:", ": E5000: ", ": E5005: ", ": E5017: ", "error X3501", /:\d{1,6}: E5\d{3}: /],
+    errors: [
+      "err:d3dcompiler:",
+      ": E5000: ",
+      ": E5005: ",
+      ": E5017: ",
+      "error X3501",
+      /:\d{1,6}: E5\d{3}: /,
+      saying("\\bD3DCompile(?:2|FromFile)?\\b|ImGui_ImplDX1\\d_CreateDeviceObjects", "fail"),
+    ],
     gaps: ["fixme:d3dcompiler:", "fixme:hlsl_parser:"],
     // Games also log the failures of shaders that they can do without.
     told: ["ailed to compile shader", "ompilation failed", ": error X3", ": error X4"],
@@ -66,6 +74,7 @@ export const shaderCompiler = rule({
     { log: ["Failed to compile shader water_low"], logKind: "given", fix: null, silent: true },
     { log: ["0130:fixme:d3dcompiler:d3dcompiler_shader_reflection_GetMinFeatureLevel stub!"], fix: null, silent: true },
     { log: ["water.fx:12:5: E5002: Invalid type."], logKind: "given", fix: /d3dcompiler_47$/ },
+    { log: ["ImGui_ImplDX12_CreateDeviceObjects call failed!"], logKind: "given", fix: /d3dcompiler_47$/ },
   ],
 });
 

@@ -53,7 +53,7 @@ export const videoCodec = rule({
     const errors = player.filter((line) => !line.includes("fixme:"));
     const bars = /colou?r(?:ed|ful)? bars|test (?:pattern|card|screen)|rainbow/.test(facts.words);
     const named =
-      /cut ?scene|cinematic|movie|fmv|intro (?:is|does|wont)|videos?\b(?! (?:card|memory|driver|setting|option|mode))/.test(
+      /cut ?scene|cinematic|movie|fmv|wmv|(?:intro|opening) (?:is|does|wont)|videos?\b(?! (?:card|memory|ram|driver|setting|option|mode))/.test(
         facts.words,
       );
     const troubled = facts.failing || facts.reported("picture");

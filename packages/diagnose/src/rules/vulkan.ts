@@ -2,7 +2,16 @@ import { removeVariable } from "@funfa/plan/launch-options/edit";
 import { variableValue } from "@funfa/plan/launch-options/parse";
 import type { Gpu } from "@funfa/plan/machine";
 import { type Facts, failure, type Host, isOn, NO_GRAPHICS } from "../facts.ts";
-import { dependsOnVulkan, driversOf, isPastUpdates, isSoftware, mainGpu, SOME_GPU, vulkanMinor } from "../gpus.ts";
+import {
+  dependsOnVulkan,
+  driversOf,
+  isPastUpdates,
+  isSoftware,
+  mainGpu,
+  predatesVulkan,
+  SOME_GPU,
+  vulkanMinor,
+} from "../gpus.ts";
 import { installVulkan, unsetVariable, updateDriver } from "../remedies/distribution.ts";
 import { changeOptions, setVariables, useTool, valveBuild } from "../remedies/steps.ts";
 import { type Diagnosis, rule } from "../rule.ts";
@@ -22,7 +31,7 @@ const SIGNS = {
     "vkGetInstanceProcAddr not found",
     "VK_ERROR_INCOMPATIBLE_DRIVER",
     "Found no drivers!",
-    saying("vk(?:CreateInstance|EnumeratePhysicalDevices)", "fail|error"),
+    saying("vkCreateInstance", "fail|error"),
     saying(
       "(?:lib|wine)vulkan\\.(?:so|dll)|vulkan-1\\.dll",
       "cannot open shared|fail\\w{0,3} to (?:load|init)|not load",
@@ -52,7 +61,7 @@ function noVulkan({ game }: Facts, { noInstance, noAdapters, devices, passedOver
 /** The word sizes for which the card has no driver or no loader. A Flatpak does not use the system's. */
 function missingBits({ machine, packaging }: Host, gpu: Gpu): number[] {
   const { vulkan } = machine;
-  if (!vulkan || packaging !== "native" || gpu.vendor === "other") return [];
+  if (!vulkan || packaging !== "native" || gpu.vendor === "other" || predatesVulkan(gpu)) return [];
   const bits = driversOf(machine, gpu).flatMap((driver) => driver.bits);
   const wanted = machine.cpu.arch === "x86_64" ? [64, 32] : [64];
   return wanted.filter((size) => !bits.includes(size) || !vulkan.loaderBits.includes(size));
@@ -244,14 +253,16 @@ export const vulkan32Bit = rule({
 });
 
 function tooOld(host: Host, gpu: Gpu, evidence: string[]): Diagnosis {
-  const fixes = isPastUpdates(gpu) ? [] : [[updateDriver(host, gpu, "Today's Proton needs a recent one.")]];
-  const message = isPastUpdates(gpu)
-    ? "Your graphics card is too old for Proton 8 and later, which need Vulkan 1.3."
+  const isPast = isPastUpdates(gpu) || predatesVulkan(gpu);
+  const fixes = isPast ? [] : [[updateDriver(host, gpu, "Today's Proton needs a recent one.")]];
+  const message = isPast
+    ? "Your graphics card is too old for Vulkan 1.3, which Proton 8 and later draw with."
     : "Your graphics driver is too old for this Proton.";
   return { certainty: "high", message, evidence, fixes };
 }
 
 function declaredTooOld({ machine, packaging }: Host, gpu: Gpu): string[] {
+  if (predatesVulkan(gpu)) return [`${gpu.name} has no Vulkan.`];
   const minor = packaging === "native" || gpu.vendor === "nvidia" ? vulkanMinor(machine, gpu) : null;
   return minor !== null && minor < 3 ? [`The driver of ${gpu.name} offers Vulkan 1.${minor}.`] : [];
 }
@@ -285,7 +296,7 @@ export const vulkanTooOld = rule({
     const skipped = seen.skipped.filter((line) => !isSoftware(line) && !(isUnclear && line.includes("Skipping: ")));
     // Skipping an old built-in chip is harmless while another card is left.
     const logged = skipped.length > 0 && (seen.noAdapters.length > 0 || facts.failing || facts.machine.gpus.length < 2);
-    const declared = (facts.tool?.version?.[0] ?? 8) >= 8 ? declaredTooOld(facts, gpu) : [];
+    const declared = (facts.tool?.version?.[0] ?? 8) >= 8 || predatesVulkan(gpu) ? declaredTooOld(facts, gpu) : [];
     const behind = facts.reported("start") || seen.noAdapters.length > 0 ? behindDxvk(facts, gpu) : [];
     if (!logged && declared.length + behind.length === 0) return null;
     const found = tooOld(facts, gpu, [...declared, ...behind, ...skipped, ...seen.noAdapters, ...failure(facts)]);
@@ -298,7 +309,11 @@ export const vulkanTooOld = rule({
       "It is slower, but needs no Vulkan.",
     );
     const sure = logged || seen.noAdapters.length > 0 || (declared.length > 0 && facts.failing);
-    return { ...found, certainty: sure ? "high" : "medium", fixes: [...(found.fixes ?? []), [older], [openGl]] };
+    return {
+      ...found,
+      certainty: sure ? "high" : "medium",
+      fixes: [...(found.fixes ?? []), predatesVulkan(gpu) ? null : [older], [openGl]],
+    };
   },
   examples: [
     {
@@ -326,6 +341,14 @@ export const vulkanTooOld = rule({
       hardware: "hybrid-nvidia",
       fix: null,
       silent: true,
+    },
+    {
+      hardware: "nvidia",
+      arrange(d) {
+        Object.assign(d.machine.gpus[0] ?? {}, { pciId: "10DE:0DE0" });
+        d.machine.vulkan?.drivers.pop();
+      },
+      fix: /^set_launch_options PROTON_USE_WINED3D=1 %command%$/,
     },
   ],
 });

@@ -222,7 +222,19 @@ export const physX = rule({
   check(facts, { needs, mentions }) {
     const failed = mentions.filter((line) => /fail|unable|not |n't|missing|please|require/i.test(line));
     const told = failed.map((line) => ({ dll: "physxloader", by: "", line }));
-    return missingPackage(facts, needs, PHYSX, "NVIDIA's PhysX", told);
+    const found = missingPackage(facts, needs, PHYSX, "NVIDIA's PhysX", told);
+    const shipped = facts.folder?.dlls ?? [];
+    if (found || !facts.failing || !shipped.includes("physxloader.dll") || shipped.includes("physxcore.dll"))
+      return found;
+    const install = installVerbs(facts, ["physx"], "NVIDIA's PhysX");
+    return (
+      install && {
+        certainty: "medium",
+        message: "The game needs NVIDIA's PhysX, whose installer often fails to run at the first launch.",
+        evidence: ["The game ships PhysXLoader.dll, but not the PhysXCore.dll that it loads."],
+        fixes: [[install]],
+      }
+    );
   },
   examples: [
     { log: ["Error: Failed to initialize PhysX."], logKind: "given", fix: /^winetricks physx$/ },
@@ -233,6 +245,13 @@ export const physX = rule({
       log: ["[PhysX] Failed to create convex mesh", "Could not load PhysX GPU module"],
       logKind: "given",
       fix: null,
+      silent: true,
+    },
+    { problem: "crashes", arrange: (d) => d.folder.dlls.push("physxloader.dll"), fix: /^winetricks physx$/ },
+    {
+      problem: "crashes",
+      arrange: (d) => d.folder.dlls.push("physxloader.dll", "physxcore.dll"),
+      fix: /PROTON_LOG=1/,
       silent: true,
     },
   ],
