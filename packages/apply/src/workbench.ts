@@ -60,8 +60,8 @@ export const openWorkbench = Effect.fnUntraced(function* (
   const recorded = run === workshop.run ? workshop.game : journal.story.game;
   const game = (): Game => {
     launchers.reload();
-    const listed = launchers.installed().filter(({ id }) => id === recorded.id);
-    return launchers.describe(listed)[0] ?? recorded;
+    const listed = launchers.withId(recorded.id);
+    return launchers.describe(listed ? [listed] : [])[0] ?? recorded;
   };
   const stores = openStores(journal, () => [
     ...launchers.found.flatMap(({ root, libraries }) => [...libraries, root]),

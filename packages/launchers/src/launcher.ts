@@ -36,6 +36,8 @@ export interface Launchers {
   accounts(): string[];
   /** Installed games, those on an unmounted drive included. */
   installed(): GameRef[];
+  /** One of `installed`, without reading the rest. */
+  withId(id: string): GameRef | null;
   /** Games that a launcher knows of but has not installed. Asking for few names is much faster. */
   uninstalled(isWanted?: (name: string) => boolean): GameRef[];
   describe(games: readonly GameRef[]): Game[];

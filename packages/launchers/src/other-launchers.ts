@@ -62,12 +62,17 @@ export function protonLogs(
 export function gamesOf(
   library: () => ReadonlyMap<string, { ref: GameRef }>,
   describe: Source["describe"],
-): Pick<Source, "accounts" | "installed" | "uninstalled" | "describe" | "chosenPrefixes"> {
+): Pick<Source, "accounts" | "installed" | "withId" | "uninstalled" | "describe" | "chosenPrefixes"> {
   const refs = (installed: boolean): GameRef[] =>
     Array.from(library().values(), ({ ref }) => ref).filter((ref) => ref.installed === installed);
   return {
     accounts: () => [],
     installed: () => refs(true),
+    withId: (id) => {
+      // Other launchers' ids start with their name, so a Steam id is ruled out unread.
+      const ref = id.includes(":") ? library().get(id)?.ref : undefined;
+      return ref?.installed ? ref : null;
+    },
     uninstalled: (isWanted) => refs(false).filter(({ name }) => isWanted(name)),
     describe,
     chosenPrefixes: () =>

@@ -48,21 +48,20 @@ function scan(places: Places, isDeck: () => boolean, warn: Context["warn"]) {
     ...findLutris(context),
   ];
 
-  /** The games of each install, by id. Two installs of one launcher can hold the same. */
-  const holdings = once(() =>
-    sources.map((source) => ({ source, games: new Map(source.installed().map((game) => [game.id, game])) })),
-  );
-  /** The installs that hold a game, the one where it was played last first. */
+  /** The installs that hold a game, the one where it was played last first. Two of one launcher can hold the same. */
   const holdersOf = (id: string): { game: GameRef; source: Source }[] =>
-    holdings()
-      .flatMap(({ source, games }) => (games.has(id) ? [{ game: games.get(id) as GameRef, source }] : []))
+    sources
+      .flatMap((source) => {
+        const game = source.withId(id);
+        return game ? [{ game, source }] : [];
+      })
       .sort((a, b) => (b.game.lastPlayed ?? 0) - (a.game.lastPlayed ?? 0));
 
   /** An id must mean one thing, so a game that two installs hold is listed where it was played last. */
   const installed = once(() => {
     if (new Set(sources.map(({ found }) => found.launcher)).size === sources.length)
       return sources.flatMap((source) => source.installed());
-    const ids = new Set(holdings().flatMap(({ games }) => [...games.keys()]));
+    const ids = new Set(sources.flatMap((source) => source.installed().map(({ id }) => id)));
     return [...ids].flatMap((id) => holdersOf(id)[0]?.game ?? []);
   });
 
@@ -141,6 +140,7 @@ export function readLaunchers(places: Places, options: LauncherOptions = {}): Re
     warnings: () => [...warnings],
     accounts: () => [...new Set(state().sources.flatMap((source) => source.accounts()))],
     installed: () => [...state().installed()],
+    withId: (id) => state().holdersOf(id)[0]?.game ?? null,
     uninstalled: (isWanted) => state().uninstalled(isWanted),
     describe: (games) =>
       games.flatMap((game) => {
@@ -151,6 +151,8 @@ export function readLaunchers(places: Places, options: LauncherOptions = {}): Re
     setup: (game) => ({ ...sourceOf(game).setup(game), prefixSharedWith: sharersOf(game) }),
     reload: () => {
       state = fresh();
+      // Otherwise each reading of a large library is still in memory while the next is made.
+      Bun.gc(true);
     },
     isGameRunning: (game) => {
       const prefixes = findSource(game)?.setup(game).prefixes ?? [];

@@ -33,6 +33,8 @@ export interface Source {
   steam?: SteamInstall;
   accounts(): string[];
   installed(): GameRef[];
+  /** One of `installed`, without reading the rest. */
+  withId(id: string): GameRef | null;
   uninstalled(isWanted: (name: string) => boolean): GameRef[];
   describe(game: GameRef): Game;
   setup(game: Game): Omit<Setup, "prefixSharedWith">;

@@ -16,17 +16,16 @@ export interface Checkup {
   sources: SourceStatus[];
 }
 
-const SWEPT_FROM_GAMES = 1000;
-const SWEEPS = 40;
+const BATCH = 100;
+const FULL_SWEEP_EVERY = 1000;
 
 /** Left alone, the collector lets the garbage of a large library's games pile up to several times what is in use. */
 function sweeping<From, To>(games: From[], work: (batch: From[]) => To[]): To[] {
-  if (games.length < SWEPT_FROM_GAMES) return work(games);
-  const batch = Math.ceil(games.length / SWEEPS);
+  if (games.length < FULL_SWEEP_EVERY) return work(games);
   const done: To[] = [];
-  for (let at = 0; at < games.length; at += batch) {
-    Bun.gc(true);
-    done.push(...work(games.slice(at, at + batch)));
+  for (let at = 0; at < games.length; at += BATCH) {
+    Bun.gc(at % FULL_SWEEP_EVERY === 0);
+    done.push(...work(games.slice(at, at + BATCH)));
   }
   return done;
 }

@@ -35,7 +35,7 @@ const describe = (launchers: Launchers, ref: GameRef): Game => launchers.describ
 
 /** The game as its launcher has it now, or null when it is no longer installed. */
 export function installedGame(launchers: Launchers, id: string): Game | null {
-  const ref = launchers.installed().find((game) => game.id === id);
+  const ref = launchers.withId(id);
   return ref ? describe(launchers, ref) : null;
 }
 
@@ -93,6 +93,8 @@ export const findGame = Effect.fnUntraced(function* (
   query: string,
 ): Effect.fn.Return<Found, FunfaError> {
   const { launchers } = session;
+  const byId = installedGame(launchers, query);
+  if (byId) return { type: "game", game: byId };
   const installed = pickGame(query, launchers.installed());
   if (installed.type !== "none" && !(installed.type === "one" && installed.exact)) {
     const loose = installed.type === "one" ? [installed.game] : installed.games;

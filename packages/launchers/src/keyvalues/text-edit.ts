@@ -1,5 +1,5 @@
 import { childrenOf, type Entry, findAll, isBlock } from "./entry.ts";
-import { type ByteString, isBare, parseText } from "./text.ts";
+import { type ByteString, isBare, parseForEdit } from "./text.ts";
 
 type Path = readonly string[];
 
@@ -40,7 +40,7 @@ const endBefore = (block: Entry, index: number): number =>
 
 /** Adds an entry's bytes at `path`, with the blocks that are missing, laid out as Steam does. */
 function insert(text: ByteString, path: Path, bytes: ByteString): ByteString {
-  const { block, depth } = nearestBlock(parseText(text), path);
+  const { block, depth } = nearestBlock(parseForEdit(text), path);
   const newLine = text[text.indexOf("\n") - 1] === "\r" ? "\r\n" : "\n";
   const line = (level: number): string => newLine + "\t".repeat(level);
   let added = line(path.length - 1) + bytes;
@@ -53,7 +53,7 @@ function insert(text: ByteString, path: Path, bytes: ByteString): ByteString {
 
 /** The entry at a path, and where its removal starts: at the blanks before it, unless that would join two tokens. */
 function locate(text: ByteString, path: Path): { entry: Entry; index: number; gap: number; cut: number } | null {
-  const root = parseText(text);
+  const root = parseForEdit(text);
   const entry = findAll(root, path).at(-1);
   const parent = entry && findAll(root, path.slice(0, -1)).find((block) => childrenOf(block).includes(entry));
   if (!entry || !parent) return null;
@@ -65,7 +65,7 @@ function locate(text: ByteString, path: Path): { entry: Entry; index: number; ga
 
 /** Changes or adds one value. Every other byte stays. */
 export function setValue(text: ByteString, path: Path, value: string): ByteString {
-  const entry = findAll(parseText(text), path).at(-1);
+  const entry = findAll(parseForEdit(text), path).at(-1);
   if (entry) return splice(text, entry.valueStart, entry.valueEnd, quote(value));
   return insert(text, path, `${quote(path.at(-1) as string)}\t\t${quote(value)}`);
 }
@@ -77,7 +77,7 @@ export function removeEntry(text: ByteString, path: Path): ByteString {
 
 export function snapshot(text: ByteString, path: Path): Snapshot {
   const place = locate(text, path);
-  if (!place) return { depth: nearestBlock(parseText(text), path).depth, entry: null };
+  if (!place) return { depth: nearestBlock(parseForEdit(text), path).depth, entry: null };
   const { entry, index, gap, cut } = place;
   const [kept, blanks, bytes] = [
     text.slice(gap, cut),
@@ -99,7 +99,7 @@ export function restore(text: ByteString, path: Path, was: Snapshot): ByteString
     return result;
   }
   const { bytes, index, kept, blanks } = was.entry;
-  const root = parseText(text);
+  const root = parseForEdit(text);
   const now = findAll(root, path).at(-1);
   if (now) return splice(text, now.start, now.end, bytes);
   const { block, depth } = nearestBlock(root, path);

@@ -120,3 +120,11 @@ export function parseText(text: ByteString, lastKeys: readonly string[] = []): E
   }
   return open.length > 1 ? fail(text, text.length, "it is cut short") : root;
 }
+
+let lastEdited: { text: ByteString; root: Entry } | undefined;
+
+/** One change looks at the same text many times over, to check, edit and read back. */
+export function parseForEdit(text: ByteString): Entry {
+  if (lastEdited?.text !== text) lastEdited = { text, root: parseText(text) };
+  return lastEdited.root;
+}

@@ -1,6 +1,7 @@
-import { closeSync, readSync } from "node:fs";
+import { closeSync, type Dirent, readSync } from "node:fs";
 import { attempt } from "@funfa/files/paths";
 import { openToRead } from "@funfa/files/read";
+import { once } from "@funfa/plan/once";
 import { listFolder, readFile, type Warn } from "../files.ts";
 import { childrenOf } from "../keyvalues/entry.ts";
 import { parseSettings } from "../keyvalues/file.ts";
@@ -53,27 +54,47 @@ function fillUsual(manifest: Manifest, path: string): boolean {
   return true;
 }
 
-/** By app id. What a missing or unreadable library holds is known only from Steam's list of libraries. */
-export function readManifests(libraries: readonly Library[], warn: Warn): Map<string, Manifest> {
-  const manifests = new Map<string, Manifest>();
+/** Each is read when it is first asked for. */
+export interface Manifests {
+  get(id: string): Manifest | undefined;
+  all(): Manifest[];
+}
+
+/** A move that was broken off leaves a manifest in two libraries. */
+function better(first: Manifest | undefined, second: Manifest | undefined): Manifest | undefined {
+  const isWorse = !second || (first?.installDir && (!second.installDir || second.flags >= first.flags));
+  return isWorse ? first : second;
+}
+
+function readManifest(id: string, library: Library, file: Dirent, warn: Warn): Manifest | undefined {
+  const manifest = { id, name: "", installDir: "", flags: 0, library };
+  const path = `${library.steamapps}/${file.name}`;
+  if (!file.isFile() || !fillUsual(manifest, path)) readFile(path, (bytes) => fill(manifest, bytes), warn);
+  return manifest.flags & FLAGS.uninstalled ? undefined : manifest;
+}
+
+export function openManifests(libraries: readonly Library[], warn: Warn): Manifests {
+  const readers = new Map<string, () => Manifest | undefined>();
   for (const library of libraries) {
     for (const file of library.steamapps ? listFolder(library.steamapps, warn) : []) {
-      const { name } = file;
-      if (!FILE_NAME.test(name)) continue;
-      const manifest = { id: name.slice("appmanifest_".length, -4), name: "", installDir: "", flags: 0, library };
-      const path = `${library.steamapps}/${name}`;
-      if (!file.isFile() || !fillUsual(manifest, path)) readFile(path, (bytes) => fill(manifest, bytes), warn);
-      const other = manifests.get(manifest.id);
-      // A move that was broken off leaves a manifest in both libraries.
-      const isWorse = other?.installDir && (!manifest.installDir || manifest.flags >= other.flags);
-      if (!(manifest.flags & FLAGS.uninstalled) && !isWorse) manifests.set(manifest.id, manifest);
+      if (!FILE_NAME.test(file.name)) continue;
+      const id = file.name.slice("appmanifest_".length, -4);
+      const earlier = readers.get(id);
+      readers.set(
+        id,
+        once(() => better(earlier?.(), readManifest(id, library, file, warn))),
+      );
     }
   }
+  // What a missing or unreadable library holds is known only from Steam's list of libraries.
   for (const library of libraries) {
-    for (const id of library.unseenApps) {
-      if (/^\d+$/.test(id) && !manifests.has(id))
-        manifests.set(id, { id, name: "", installDir: "", flags: 0, library });
+    for (const id of library.unseenApps.filter((app) => /^\d+$/.test(app))) {
+      const earlier = readers.get(id);
+      readers.set(id, () => earlier?.() ?? { id, name: "", installDir: "", flags: 0, library });
     }
   }
-  return manifests;
+  return {
+    get: (id) => readers.get(id)?.(),
+    all: () => Array.from(readers.values(), (read) => read()).filter((manifest) => manifest !== undefined),
+  };
 }

@@ -14,7 +14,7 @@ import { openAppInfo } from "./appinfo.ts";
 import { inSteamByHand } from "./by-hand.ts";
 import type { SteamInstall } from "./installs.ts";
 import { localConfigIn } from "./local-config.ts";
-import { FLAGS, type Manifest, readManifests } from "./manifests.ts";
+import { FLAGS, type Manifest, openManifests } from "./manifests.ts";
 import { isSteamOf } from "./process.ts";
 import { parseShortcuts, type Shortcut, shortcutGameId } from "./shortcuts.ts";
 import { buildsOf, deckRuntimeOf, detailsOf, installDirOf, nameOf, typeOf } from "./store-facts.ts";
@@ -41,7 +41,7 @@ export function steamSource(install: SteamInstall, all: readonly SteamInstall[],
     const list = accountFile("shortcuts.vdf", (path) => readFile(path, parseShortcuts, warn)) ?? [];
     return new Map(list.toReversed().map((shortcut) => [shortcut.id, shortcut]));
   });
-  const manifests = once(() => readManifests(libraries, warn));
+  const manifests = once(() => openManifests(libraries, warn));
   const info = once(() => openAppInfo(inAnyCase(root, "appcache/appinfo.vdf"), warn));
   const play = once(() => readSteamPlay(info()));
   const toolbox = once(() =>
@@ -58,7 +58,7 @@ export function steamSource(install: SteamInstall, all: readonly SteamInstall[],
     { kind: "console", path: inAnyCase(root, "logs/console-linux.txt") },
     { kind: "compat", path: inAnyCase(root, "logs/compat_log.txt") },
   ]);
-  const runtimes = once(() => readRuntimes(manifests().values(), pathOf));
+  const runtimes = once(() => readRuntimes(manifests(), toolbox().tools, pathOf));
 
   function pathOf({ id, installDir, library }: Manifest): string {
     return inAnyCase(
@@ -98,26 +98,33 @@ export function steamSource(install: SteamInstall, all: readonly SteamInstall[],
     };
   }
 
+  const shortcutGame = ({ id, name, lastPlayed }: Shortcut): GameRef => ({
+    id,
+    name,
+    launcher: "shortcut",
+    installed: true,
+    lastPlayed: lastPlayed * 1000 || null,
+  });
+
   const installed = once((): GameRef[] => [
-    ...Array.from(manifests().values(), gameOf).filter((game) => game !== null),
-    ...Array.from(
-      shortcuts().values(),
-      ({ id, name, lastPlayed }): GameRef => ({
-        id,
-        name,
-        launcher: "shortcut",
-        installed: true,
-        lastPlayed: lastPlayed * 1000 || null,
-      }),
-    ).reverse(),
+    ...manifests()
+      .all()
+      .map(gameOf)
+      .filter((game) => game !== null),
+    ...Array.from(shortcuts().values(), shortcutGame).reverse(),
   ]);
+
+  function withId(id: string): GameRef | null {
+    const [shortcut, manifest] = [shortcuts().get(id), manifests().get(id)];
+    return shortcut ? shortcutGame(shortcut) : manifest ? gameOf(manifest) : null;
+  }
 
   function uninstalled(isWanted: (name: string) => boolean): GameRef[] {
     const games: GameRef[] = [];
     const [cache, present] = [info(), manifests()];
     cache.forEachId((id) => {
       const name = nameOf(cache, id);
-      if (name && isWanted(name) && !present.has(id) && typeOf(cache, id) === "game")
+      if (name && isWanted(name) && !present.get(id) && typeOf(cache, id) === "game")
         games.push({ id, name, launcher: "steam", installed: false, lastPlayed: null });
     });
     return games;
@@ -235,8 +242,8 @@ export function steamSource(install: SteamInstall, all: readonly SteamInstall[],
       for (const entry of listFolder(folder)) if (entry.isSymbolicLink()) chosen.add(entry.name);
     for (const id of [...localConfig().launchOptions.keys(), ...shortcuts().keys()])
       if (optionsOf(id).includes("STEAM_COMPAT_DATA_PATH")) chosen.add(id);
-    return (chosen.size > 0 ? installed() : [])
-      .filter(({ id }) => chosen.has(id))
+    return [...chosen]
+      .flatMap((id) => withId(id) ?? [])
       .flatMap((game) =>
         prefixesOf(game.id)
           .slice(0, 1)
@@ -249,6 +256,7 @@ export function steamSource(install: SteamInstall, all: readonly SteamInstall[],
     steam: install,
     accounts: () => accounts().identifiers,
     installed,
+    withId,
     uninstalled,
     describe,
     setup,

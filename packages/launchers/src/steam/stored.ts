@@ -2,7 +2,7 @@ import { inAnyCase } from "@funfa/files/paths";
 import type { Game, SettingName, SteamInputMode } from "@funfa/plan/game";
 import { binaryText } from "../keyvalues/binary.ts";
 import { type Entry, find, findAll, isBlock, merged, textAt } from "../keyvalues/entry.ts";
-import { type ByteString, parseText } from "../keyvalues/text.ts";
+import { type ByteString, parseForEdit } from "../keyvalues/text.ts";
 import { removeEntry, restore, type Snapshot, setValue, snapshot } from "../keyvalues/text-edit.ts";
 import type { StoredSetting } from "../source.ts";
 import { parseShortcuts, type Shortcut } from "./shortcuts.ts";
@@ -44,16 +44,16 @@ function textSetting(
   return {
     path,
     read(bytes) {
-      if (!bytes) return { value: valueIn(parseText("")) };
+      if (!bytes) return { value: valueIn(parseForEdit("")) };
       const text = bytes.toString("latin1");
-      const root = parseText(text);
+      const root = parseForEdit(text);
       if (!findAll(root, keys.slice(0, 1)).some(isBlock)) throw new SyntaxError(`it has no ${keys[0]} block`);
       return { value: valueIn(root), memo: snapshot(text, keys) };
     },
     write(bytes, { value, memo }) {
       const text = required(bytes).toString("latin1");
       const restored = memo ? restore(text, keys, memo as Snapshot) : text;
-      return Buffer.from(valueIn(parseText(restored)) === value ? restored : set(text, value), "latin1");
+      return Buffer.from(valueIn(parseForEdit(restored)) === value ? restored : set(text, value), "latin1");
     },
   };
 }
@@ -65,7 +65,7 @@ function protonSetting(root: string, id: string): StoredSetting {
     keys,
     (config) => forcedBy(find(config, ...keys)),
     (text, tool) => {
-      const blocks = findAll(parseText(text), keys);
+      const blocks = findAll(parseForEdit(text), keys);
       // Removing the last of several blocks would bring an earlier one into effect.
       if (!tool && blocks.length === 1) return removeEntry(text, keys);
       const fields = { name: tool, ...(blocks.length === 0 && { config: "" }), priority: `${PLAYER_PRIORITY}` };

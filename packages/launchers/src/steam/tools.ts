@@ -7,7 +7,7 @@ import { readKeyValues } from "../keyvalues/file.ts";
 import { customProton, runtimeOf, versionIn } from "../tool-builds.ts";
 import { type AppInfo, appShape } from "./appinfo.ts";
 import type { SteamInstall } from "./installs.ts";
-import { FLAGS, type Manifest } from "./manifests.ts";
+import { FLAGS, type Manifest, type Manifests } from "./manifests.ts";
 
 /** For when Steam's cache cannot be read, or is older than a build that is installed. */
 const VALVE_PROTONS = [
@@ -125,10 +125,16 @@ function damageOf({ flags, name }: Manifest, folder: string): string[] {
   return stats.mode & 0o100 ? damage : [...damage, `${program} is not executable`];
 }
 
-export function readRuntimes(manifests: Iterable<Manifest>, pathOf: (manifest: Manifest) => string): SteamRuntime[] {
+export function readRuntimes(
+  manifests: Manifests,
+  tools: readonly CompatTool[],
+  pathOf: (manifest: Manifest) => string,
+): SteamRuntime[] {
   const runtimes: SteamRuntime[] = [];
-  for (const manifest of manifests) {
-    if (!RUNTIMES.has(manifest.id) && !manifest.name.startsWith("Steam Linux Runtime")) continue;
+  // A Proton names the runtime that it needs, which may be newer than any known here.
+  for (const id of new Set([...RUNTIMES.keys(), ...tools.flatMap((tool) => tool.runtimeAppId ?? [])])) {
+    const manifest = manifests.get(id);
+    if (!manifest) continue;
     const [name, folder] = [manifest.name || RUNTIMES.get(manifest.id) || "", pathOf(manifest)];
     const { steamapps, path, obstacle } = manifest.library;
     const damage = steamapps
