@@ -259,7 +259,7 @@ export const deviceLost = rule({
       ", vr -4.",
       "device being lost",
       saying(
-        "\\b(?:0x)?887a000[56]\\b|Error_?Device_?Lost|\\bgpu (?:has )?(?:hung|crashed)\\b|ring gfx\\S{0,8} timeout",
+        "\\b(?:0x)?887a000[56]\\b|Error_?Device_?Lost|\\bgpu (?:has )?(?:hung|crashed|reset)\\b|ring (?:gfx|comp)\\S{0,8} (?:timeout|reset)",
       ),
     ],
     kernel: ["NVRM: Xid", "amdgpu_job_timedout", "GPU reset begin", "GPU HANG", "because the context is lost"],
@@ -294,5 +294,6 @@ export const deviceLost = rule({
       fix: /overclock/,
     },
     { log: ["Present failed with 0x887A0006"], logKind: "given", fix: /overclock/ },
+    { log: ["amdgpu 0000:0c:00.0: VRAM is lost due to GPU reset!"], logKind: "given", fix: /overclock/ },
   ],
 });

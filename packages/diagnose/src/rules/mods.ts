@@ -13,6 +13,13 @@ const LOADER_NAMES =
 
 const isXinput = ({ name }: { name: string }): boolean => name.startsWith("xinput");
 
+/** Those beside a program; failing that, those anywhere in the folder, as the real program may not have been found. */
+function loaderDlls({ folder }: Facts): { name: string; path: string }[] {
+  const beside = folder?.proxyDlls.filter(({ name }) => LOADER_NAMES.test(name)) ?? [];
+  const anywhere = folder?.dlls.map((path) => ({ name: dllName(path), path })) ?? [];
+  return beside.length > 0 ? beside : anywhere.filter((dll) => LOADER_NAMES.test(dll.name) && !isXinput(dll));
+}
+
 const inOptions = (facts: Facts): Map<string, string> =>
   dllOverrides(variableValue(facts.options, "WINEDLLOVERRIDES") ?? "");
 
@@ -62,13 +69,13 @@ export const modOverride = rule({
   build: "windows",
   check(facts) {
     const { folder } = facts;
-    const idle = folder?.proxyDlls.filter(({ name }) => LOADER_NAMES.test(name) && !isOverridden(facts, name)) ?? [];
+    const idle = loaderDlls(facts).filter(({ name }) => !isOverridden(facts, name));
     const wanted =
       facts.reported("mods") || /ultra ?wide|wide ?screen|patch|loader|fix (?:does|is|wont|not)/.test(facts.words);
     const likely = wanted || facts.reported("other");
     const safe = idle.filter((dll) => !isXinput(dll));
     // Many games ship Microsoft's own xinput, so it counts only when it is the one candidate.
-    const hasOther = folder?.proxyDlls.some((dll) => LOADER_NAMES.test(dll.name) && !isXinput(dll));
+    const hasOther = loaderDlls(facts).some((dll) => !isXinput(dll));
     const chosen = safe.length > 0 || hasOther ? safe : idle;
     const [first] = chosen;
     if (!first || !(likely || folder?.modLoaders.length)) return null;
@@ -104,6 +111,7 @@ export const modOverride = rule({
       fix: /^apply_command mv -- bin\/xinput1_3.dll bin\/dinput8.dll\nset_launch_options .*"dinput8=n,b"/,
     },
     { arrange: (d) => d.folder.proxyDlls.push({ name: "dsound", path: "dsound.dll" }), fix: null, silent: true },
+    { problem: "mods do not load", arrange: (d) => d.folder.dlls.push("version.dll"), fix: /"version=n,b"/ },
   ],
 });
 
@@ -171,7 +179,12 @@ export const noMods = rule({
   build: "windows",
   check(facts) {
     const { folder } = facts;
-    if (!facts.reported("mods") || facts.failing || !folder || folder.proxyDlls.length + folder.modLoaders.length > 0)
+    if (
+      !facts.reported("mods") ||
+      facts.failing ||
+      !folder ||
+      folder.proxyDlls.length + loaderDlls(facts).length + folder.modLoaders.length > 0
+    )
       return null;
     const why = "Get it from the mod's own page: bug trackers attract fake download links.";
     return {
