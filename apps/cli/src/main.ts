@@ -1,8 +1,9 @@
+import { explain } from "@funfa/plan/error";
 import { VERSION } from "@funfa/plan/version";
 import { type Call, parseCall } from "./arguments.ts";
 import type { CommandName } from "./command-table.ts";
 import { helpText } from "./help.ts";
-import { printJson, write } from "./terminal/write.ts";
+import { printJson, stdoutFault, write } from "./terminal/write.ts";
 
 /** Gives the exit code. */
 export type Handler = (call: Call) => number | Promise<number>;
@@ -34,6 +35,11 @@ async function main(args: string[]): Promise<number> {
 }
 
 const args = process.argv.slice(2);
-process.exit(
-  await main(args).catch(async (error: unknown) => (await import("./failure.ts")).reportFailure(error, args)),
-);
+const fail = async (error: unknown): Promise<never> =>
+  process.exit((await import("./failure.ts")).reportFailure(error, args));
+
+// Such as a plugin's timer that throws. The journal covers a step that this cuts short.
+process.on("uncaughtException", fail).on("unhandledRejection", fail);
+const exitCode = await main(args).catch(fail);
+if (stdoutFault) await fail(explain(stdoutFault, "write the output"));
+process.exit(exitCode);

@@ -6,7 +6,7 @@ import manifest from "../../../package.json";
 import { ACCOUNT, BROTHERHOOD, steamHome } from "../../../packages/launchers/test/support/steam-home.ts";
 import { put, scratch } from "../../../packages/plan/test/support/scratch.ts";
 import { COMMAND_NAMES } from "../src/command-table.ts";
-import { binary, funfa, repository } from "./support/funfa.ts";
+import { binary, funfa, isolation, repository } from "./support/funfa.ts";
 
 const LOGGING = { kind: "set_launch_options", title: "Log", options: "PROTON_LOG=1 %command%" };
 const planFile = (steps: object[], extra = {}) =>
@@ -34,6 +34,8 @@ describe("usage", () => {
     [["portal", "--bypass-confirms=false"], "takes no value"],
     [["apply"], "Usage: funfa apply"],
     [["apply", "nowhere.json"], "nowhere.json: it does not exist"],
+    [["apply", "/dev/zero"], "is a device"],
+    [["permissions", "check", "bash", "--headless"], "Usage: funfa permissions check"],
     [["permissions", "grant", "a", "b"], "Usage: funfa permissions check"],
     [["login"], "needs a terminal"],
     [[], "Which game?"],
@@ -42,6 +44,27 @@ describe("usage", () => {
     expect({ code, error: json.error.code }).toEqual({ code: 2, error: "usage" });
     expect(json.error.message).toContain(cause);
     expect(stderr).not.toContain("    at ");
+  });
+
+  test("`help` is --help, unless it starts a game's name", async () => {
+    expect((await funfa(["help"], { home })).stdout).toStartWith("funfa gets a game running");
+    expect((await funfa(["help", "undo"], { home })).stdout).toStartWith("Usage: funfa undo");
+    expect((await funfa(["help", "wanted", "--json", "--offline"], { home })).json.game.name).toBe("help wanted");
+  });
+
+  test.each([
+    ["-novid", "ask"],
+    ["--skip-launcher", "ask"],
+    ["-pf_tricks=x", "deny"],
+  ])("the subject %s is no option", async (subject, action) => {
+    const { json } = await funfa(["permissions", "check", "set_launch_options", subject, "--json"], { home });
+    expect(json.action).toBe(action);
+  });
+
+  test("with no HOME and no account on record, it asks for HOME", async () => {
+    const wrapper = isolation(["--unshare-user", "--uid", "43210"]);
+    const { code, json } = await funfa(["list", "--json"], { home, wrapper, env: { HOME: undefined } });
+    expect([code, json.error.message]).toEqual([2, expect.stringContaining("HOME is not set")]);
   });
 
   test("--verbose adds the stack", async () => {
@@ -214,4 +237,26 @@ test("a long listing reaches a slow reader whole", async () => {
     .env({ HOME: home, PATH: "/usr/bin:/bin" })
     .json();
   expect(listing.games).toHaveLength(40);
+});
+
+test.each([
+  ["<&- >&- 2>&-", 0, ""],
+  ["2>/dev/full", 0, ""],
+  [">/dev/full", 1, "Could not write the output: the drive is full."],
+])("a change is finished with its streams at %s", async (redirection, exit, said) => {
+  const steam = steamHome({ games: [BROTHERHOOD] });
+  const through = ["sh", "-c", `exec "$@" ${redirection}`, "sh"];
+  const args = ["apply", planFile([LOGGING]), "--bypass-confirms", "--offline"];
+  const { code, stderr } = await funfa(args, { home: steam.home, through });
+  expect([code, steam.launchOptionsOf(BROTHERHOOD.id)]).toEqual([exit, LOGGING.options]);
+  expect(stderr).toContain(said);
+});
+
+test("a plugin's stray error still gives one JSON document, and no stack", async () => {
+  const steam = steamHome({ games: [BROTHERHOOD] });
+  const plugin = 'export default () => new Promise(() => setTimeout(() => { throw new Error("stray"); }));';
+  put(join(steam.places.config, "plugins/stray.ts"), plugin);
+  const { code, json, stderr } = await funfa([BROTHERHOOD.id, "--json", "--offline"], steam);
+  expect([code, json.error.message]).toEqual([1, expect.stringContaining("stray")]);
+  expect(stderr).not.toContain("    at ");
 });

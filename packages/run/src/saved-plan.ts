@@ -23,7 +23,11 @@ const RUN_ID = /^\d[\da-f-]+$/;
 
 function fromFile(path: string): SavedPlan {
   try {
-    if (statSync(path).size > LARGEST_PLAN_FILE) {
+    const stats = statSync(path);
+    // A pipe is fine, as in `funfa ... --json | funfa apply /dev/stdin`. A device may never end.
+    if (stats.isCharacterDevice() || stats.isBlockDevice())
+      throw new FunfaError("usage", `${path} is a device, not a plan file.`);
+    if (stats.size > LARGEST_PLAN_FILE) {
       throw new FunfaError(
         "usage",
         `${path} is too large to be a plan file: the limit is ${formatBytes(LARGEST_PLAN_FILE)}.`,

@@ -6,17 +6,23 @@ let unfinishedLine = false;
 
 export const DESCRIPTORS = { stdout: 1, stderr: 2 };
 
-/** Blocks until all is written, so that exiting at once loses nothing. */
+/** Why stdout could not be written, when it could not. */
+export let stdoutFault: unknown;
+
+/** Blocks until all is written, so that exiting at once loses nothing. Never throws, as that could stop a change halfway. */
 function send(stream: Stream, text: string): void {
   for (let bytes = Buffer.from(text); bytes.length > 0; ) {
     try {
       bytes = bytes.subarray(writeSync(DESCRIPTORS[stream], bytes));
     } catch (error) {
       const { code } = error as NodeJS.ErrnoException;
-      // A reader that has gone (`| head`, a closed window) must not stop a change halfway.
-      if (code === "EPIPE" || code === "EIO") return;
-      if (code !== "EAGAIN") throw error;
-      Bun.sleepSync(1);
+      if (code === "EAGAIN") {
+        Bun.sleepSync(1);
+        continue;
+      }
+      const readerHasGone = code === "EPIPE" || code === "EIO";
+      if (stream === "stdout" && !readerHasGone) stdoutFault ??= error;
+      return;
     }
   }
 }
@@ -55,7 +61,12 @@ function* jsonPieces(document: object): Generator<string> {
   yield "\n}\n";
 }
 
+let hasPrintedJson = false;
+
+/** Only the first document is printed: a failure after it is told on stderr alone. */
 export function printJson(document: unknown): void {
+  if (hasPrintedJson) return;
+  hasPrintedJson = true;
   const escaped = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
   for (const piece of jsonPieces(document as object)) write("stdout", piece.replace(UNSAFE_IN_JSON, escaped));
 }

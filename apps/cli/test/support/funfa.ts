@@ -13,6 +13,8 @@ export interface Options {
   cwd?: string;
   /** Replaces the isolation below, for a test that needs to see a process or mount of its own. */
   wrapper?: string[];
+  /** Goes between the isolation and the binary, such as a shell that redirects it. */
+  through?: string[];
 }
 
 /**
@@ -34,7 +36,12 @@ const environment = ({ home, env }: Options) => ({
   ...env,
 });
 
-const command = (args: string[], options: Options) => [...(options.wrapper ?? isolation()), binary, ...args];
+const command = (args: string[], options: Options) => [
+  ...(options.wrapper ?? isolation()),
+  ...(options.through ?? []),
+  binary,
+  ...args,
+];
 
 /** Starts the binary with no terminal. Pass `wrapper: []` to signal it directly. */
 export function start(args: string[], options: Options) {
@@ -54,7 +61,9 @@ export function start(args: string[], options: Options) {
 
 export const funfa = (args: string[], options: Options) => start(args, options).done;
 
-export const KEYS = { up: "\x1b[A", down: "\x1b[B", enter: "\r", ctrlC: "\x03" };
+export const KEYS = { up: "\x1b[A", down: "\x1b[B", enter: "\r", ctrlC: "\x03", ctrlD: "\x04" };
+
+const ENV = "/usr/bin/env";
 
 /** Starts the binary in a real 80 by 24 pty. */
 export function inTerminal(args: string[], options: Options) {
@@ -62,7 +71,7 @@ export function inTerminal(args: string[], options: Options) {
   let seen = 0;
   const decoder = new TextDecoder();
   // Ctrl-C reaches the whole process group, and bubblewrap would die of it before funfa could finish.
-  const wrapper = options.wrapper ?? ["env", "--ignore-signal=INT", ...isolation(), "env", "--default-signal=INT"];
+  const wrapper = options.wrapper ?? [ENV, "--ignore-signal=INT", ...isolation(), ENV, "--default-signal=INT"];
   const child = Bun.spawn(command(args, { ...options, wrapper }), {
     env: { TERM: "xterm-256color", ...environment(options) },
     cwd: options.cwd ?? scratch(),
