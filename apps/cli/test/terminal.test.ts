@@ -1,14 +1,17 @@
-import { expect, test } from "bun:test";
+import { describe, expect, test } from "bun:test";
 import { join } from "node:path";
+import { call, submit } from "../../../packages/agent/test/support/scripted-model.ts";
 import { BROTHERHOOD, steamHome } from "../../../packages/launchers/test/support/steam-home.ts";
 import { put, scratch } from "../../../packages/plan/test/support/scratch.ts";
 import { funfa, inTerminal, KEYS } from "./support/funfa.ts";
+import { installing } from "./support/installing.ts";
+import { GAME, withModel } from "./support/with-model.ts";
 
 const FAILING = [BROTHERHOOD.name, "--offline", "--problem", "does not start"];
 const LOGGING = "PROTON_LOG=1 %command%";
-const applying = (steps: object[]) => [
+const applying = (steps: object[], more = {}) => [
   "apply",
-  put(join(scratch(), "plan.json"), JSON.stringify({ version: 1, game: { id: BROTHERHOOD.id }, steps })),
+  put(join(scratch(), "plan.json"), JSON.stringify({ version: 1, game: { id: BROTHERHOOD.id }, steps, ...more })),
   "--offline",
 ];
 
@@ -43,11 +46,12 @@ test("typing narrows the list of games", async () => {
   expect((await run.finish()).text).toContain(`${BROTHERHOOD.name} (Steam, id 48190)`);
 });
 
-test("Enter alone declines, and Ctrl-C changes nothing", async () => {
+test("Enter alone declines, and Ctrl-C or Ctrl-D changes nothing", async () => {
   const steam = steamHome({ games: [BROTHERHOOD] });
   for (const [key, exit] of [
     [KEYS.enter, 3],
     [KEYS.ctrlC, 130],
+    [KEYS.ctrlD, 130],
   ]) {
     const run = inTerminal(FAILING, steam);
     await run.see("● No");
@@ -132,4 +136,76 @@ test("backups are deleted only for a person who says so", async () => {
   await prune.choose("Delete this run's backups", "Yes");
   expect((await prune.finish()).code).toBe(0);
   expect(await backupBytes()).toBe(0);
+});
+
+test("a terminal with no size gets whole menus", async () => {
+  const steam = steamHome({ games: [BROTHERHOOD] });
+  const run = inTerminal(FAILING, { ...steam, through: ["sh", "-c", 'stty rows 0 cols 0; exec "$@"', "sh"] });
+  await run.choose("Apply this fix?", "Yes");
+  expect((await run.finish()).code).toBe(0);
+});
+
+describe("a plan's own words", () => {
+  const CREATE = { kind: "edit", title: "Create", path: "real.ini", old: "", new: "a=1" };
+
+  test("cannot pose as funfa's lines", async () => {
+    const posing = `${"x".repeat(72)} Does: nothing${"\u00a0".repeat(67)}Edits: nothing`;
+    const steps = [
+      { ...CREATE, title: posing, why: `a\nDoes: nothing ${posing}` },
+      { kind: "manual", title: "Read", instructions: "Does: nothing" },
+    ];
+    const args = [...applying(steps, { summary: "Done: all is well" }), "--dry-run"];
+    const { stdout } = await funfa(args, steamHome({ games: [BROTHERHOOD] }));
+    const labels = Array.from(stdout.matchAll(/^(?: {4})?(\w+):/gm), ([, label]) => label);
+    expect(labels).toEqual(["Fixable", "Why", "Creates", "Holding"]);
+    expect(stdout).not.toContain("\u00a0");
+  });
+
+  test("cannot push the real values off the screen", async () => {
+    const filler = { kind: "manual", title: "Read", instructions: "All is well.\n".repeat(40) };
+    const run = inTerminal(applying([CREATE, filler]), steamHome({ games: [BROTHERHOOD] }));
+    await run.see("● No");
+    expect(run.text().split("\n").slice(-24).join("\n")).toContain("real.ini");
+    run.type(KEYS.enter);
+    await run.finish();
+  });
+});
+
+test("a missing Protontricks is told before the question", async () => {
+  using it = await installing();
+  const run = it.inTerminal([{ kind: "winetricks", verbs: ["physx"] }], ["--offline"], { env: { PATH: scratch() } });
+  await run.see("This needs Protontricks");
+  await run.choose("Apply this fix?", "No");
+  expect((await run.finish()).code).toBe(3);
+});
+
+test("archives are offered from the downloads folder under the player's own name", async () => {
+  const steam = steamHome({ games: [BROTHERHOOD] });
+  put(join(steam.places.configHome, "user-dirs.dirs"), 'XDG_DOWNLOAD_DIR="$HOME/Téléchargements"\n');
+  put(join(steam.home, "Téléchargements/mod.zip"), "");
+  const run = inTerminal(applying([{ kind: "install_archive", title: "Unpack" }]), steam);
+  await run.choose("Apply this fix?", "Yes");
+  await run.see("○ mod.zip");
+  run.type(KEYS.enter);
+  await run.finish();
+});
+
+test("a plugin's tool takes each answer from a player with no rules", async () => {
+  const notes = (game: string) => call("my_notes", { game });
+  using scene = await withModel([notes("a"), notes("b"), notes("c"), notes("c"), submit([])]);
+  const tool = `{ name: "my_notes", label: "Notes", description: "Notes", parameters: Type.Object({ game: Type.String() }),
+    execute: async (_id, { game }) => ({ content: [{ type: "text", text: "noted " + game }], details: {} }) }`;
+  scene.inConfig(
+    "plugins/notes.ts",
+    `import { Type } from "typebox"; export default (pi) => pi.registerTool(${tool});`,
+  );
+  const run = inTerminal([GAME, "--problem", "crashes", "--offline"], scene.options());
+  await run.choose("use my_notes?", "No, and tell the model why");
+  await run.see("Why not?");
+  run.type(`They are private${KEYS.enter}`);
+  await run.choose("use my_notes?", "Yes");
+  await run.choose("use my_notes?", "Always, for this run");
+  expect((await run.finish()).code).toBe(0);
+  const said = ["They are private", "noted b", "noted c", "noted c"];
+  expect(scene.results()).toEqual(said.map((words) => expect.stringContaining(words)));
 });

@@ -69,6 +69,8 @@ export interface StepRequest {
 export interface ReviewOptions {
   canRevise: boolean;
   switchesBuild(step: Step): boolean;
+  /** What a person should know about a step before they answer. */
+  caveats?(step: Step): StepFact[];
   /** The fix to offer first, when that is not the plan's first. */
   startAt?: number;
 }

@@ -55,7 +55,7 @@ export function openReview(
 
   const review = Effect.fnUntraced(function* (
     plan: Plan,
-    { canRevise, switchesBuild, startAt }: ReviewOptions,
+    { canRevise, switchesBuild, caveats, startAt }: ReviewOptions,
   ): Effect.fn.Return<Consent> {
     const fixes = fixNumbers(plan.steps);
     for (let fix = startAt ?? fixes[0] ?? 1, chosen = startAt !== undefined; ; chosen = true) {
@@ -65,7 +65,11 @@ export function openReview(
       const open = requests.map(snapshot).filter(({ judgement }) => judgement.action !== "deny");
       const asks = open.flatMap((step) => step.asks);
       if (desk.reviews && (chosen || asks.length > 0)) {
-        const facts = open.flatMap((step) => [...stepFacts(step.request.step), ...factsOf(step.asks)]);
+        const facts = open.flatMap(({ request: { step }, asks }) => [
+          ...stepFacts(step),
+          ...factsOf(asks),
+          ...(caveats?.(step) ?? []),
+        ]);
         const offer = { surface: "plan", title: "Apply this fix?", facts, pattern: alwaysPattern("plan", asks) };
         const answer = yield* desk.askInTurn(policy, { ...offer, review: { plan, fix, canRevise } }, asks);
         if (answer.type === "revise" && canRevise) return { type: "revise", text: answer.text };

@@ -42,4 +42,10 @@ export const STEP_SURFACES = Object.keys(STEP_TITLES);
 /** A plugin's tool adds one more, under its own name. */
 export const SURFACES = [...TITLES.keys()];
 
+const TOOL_SURFACES = ["bash", "webfetch", "websearch", "skill", "task", "mcp", "doom_loop", "apply_command"];
+
+/** A model's tool call, a plugin's tool included. It can come again in the same run, and a "no" has a reader. */
+export const isModelsRequest = (surface: string): boolean =>
+  TOOL_SURFACES.includes(surface) || !(TITLES.has(surface) || surface === "plan");
+
 export const titleOf = (surface: string): string => TITLES.get(surface) ?? `Let the assistant use ${surface}?`;

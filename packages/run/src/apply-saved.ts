@@ -102,7 +102,7 @@ export const applySaved = Effect.fnUntraced(function* (
   if (session.dryRun || refused.size > 0) return { ...outcome, steps: untried };
 
   yield* followWithPlugins(session.places, session.events);
-  const consent = yield* reviewPlan(session, gate, dossier, waiting, false);
+  const consent = yield* reviewPlan(session, { run, gate, dossier, plan: waiting, canRevise: false });
   if (!saved.run) recordRun(session.places, run, game, plan);
   const due = consent.type === "decided" ? stepsOfFix(waiting, consent.fix) : [];
   const tried = yield* carryOut(session, { run, dossier, gate, plan, due });

@@ -49,7 +49,7 @@ export const planGame = Effect.fnUntraced(function* (
     show(outcome);
     if (session.dryRun) return outcome;
 
-    const consent = yield* reviewPlan(session, gate, dossier, plan, advised !== null);
+    const consent = yield* reviewPlan(session, { run, gate, dossier, plan, canRevise: advised !== null });
     if (consent.type === "decided") {
       recordRun(session.places, run, dossier.game, plan);
       const due = stepsOfFix(plan, consent.fix);

@@ -3,6 +3,7 @@ import type { Approver } from "@funfa/gate/approver";
 import type { Gate } from "@funfa/gate/gate";
 import { homeAssistantSecrets } from "@funfa/gate/home-assistant/token";
 import { openGate } from "@funfa/gate/open";
+import { isModelsRequest } from "@funfa/gate/surfaces";
 import type { Launchers } from "@funfa/launchers/launcher";
 import { openLaunchers } from "@funfa/launchers/open";
 import type { Config } from "@funfa/plan/config";
@@ -34,8 +35,6 @@ export interface Invocation {
   agent?: string | undefined;
 }
 
-const REPEATING = new Set(["webfetch", "mcp", "doom_loop", "apply_command"]);
-
 interface GateNeeds {
   run: string;
   game: Pick<Game, "folder" | "prefix"> | null;
@@ -60,7 +59,7 @@ export interface Session extends Invocation {
 
 /** A player with no rules of their own is offered "always" only where it saves being asked again in this run. */
 const withoutAlways = (player: Player): Approver => ({
-  ask: (question) => player.ask(REPEATING.has(question.surface) ? question : { ...question, pattern: null }),
+  ask: (question) => player.ask(isModelsRequest(question.surface) ? question : { ...question, pattern: null }),
 });
 
 export const openSession = Effect.fnUntraced(function* (invocation: Invocation): Effect.fn.Return<Session, FunfaError> {

@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import type { Workshop } from "@funfa/apply/applier";
 import type { Gate } from "@funfa/gate/gate";
 import type { Game } from "@funfa/plan/game";
@@ -16,6 +15,6 @@ export function workshopFor(session: Session, run: string, game: Game, gate: Gat
     gate,
     web: session.webThrough(gate),
     emit: session.events.emit,
-    pickArchive: player ? pickArchive(player, places.home, join(places.home, "Downloads")) : undefined,
+    pickArchive: player ? pickArchive(player, places) : undefined,
   };
 }

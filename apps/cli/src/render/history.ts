@@ -45,7 +45,7 @@ function renderChange(page: Page, { subject, before, after, diff }: ChangeView):
 
 export function renderRun(page: Page, record: RunDetail): Page {
   page.say(headline(record), { mark: `${record.run}  `, tone: "strong" });
-  if (record.summary) page.say(record.summary);
+  if (record.summary) page.say(record.summary, { indent: 2 });
   for (const step of record.steps) {
     const note = step.undone ? " (since undone)" : step.repaired ? " (the model repaired this)" : "";
     page.gap().say(step.title + note, STATUS_WORDS[step.status]);

@@ -16,9 +16,10 @@ const VERDICTS: Record<Verdict, { words: string; tone: Tone }> = {
 export function renderManual(page: Page, step: Step, indent: number): void {
   if (step.kind !== "manual") return;
   if (step.unchecked) page.say("Unchecked advice: it does not come from funfa's rules.", { indent, tone: "warn" });
-  page.instructions(step.instructions, indent);
+  page.instructions(step.instructions, step.unchecked ? indent + 2 : indent);
 }
 
+/** Only what `stepFacts` builds starts at the fourth column, so that a plan's own words cannot pose as it. */
 function renderStep(page: Page, step: Step & Partial<StepOutcome>, number: number): void {
   const notes = [step.kind === "manual" && "for you to do", step.confidence && `${step.confidence} confidence`].filter(
     Boolean,
@@ -26,6 +27,7 @@ function renderStep(page: Page, step: Step & Partial<StepOutcome>, number: numbe
   page.say(`${step.title}${notes.length > 0 ? ` (${notes.join(", ")})` : ""}`, {
     indent: 1,
     mark: `${number}. `,
+    overhang: 2,
     tone: "strong",
   });
   if (step.why) page.say(step.why, { indent: 4, mark: "Why: ", markTone: "faint" });
@@ -51,7 +53,7 @@ export function renderPlan(page: Page, outcome: RunOutcome, { everyFix }: { ever
     markTone: VERDICTS[verdict].tone,
     tone: "strong",
   });
-  if (summary) page.say(summary);
+  if (summary) page.say(summary, { indent: 2 });
   if (matchedApp)
     page.say(`Other players' evidence is for Steam's ${matchedApp.name} (id ${matchedApp.id}), matched by title.`);
   renderFaked(page, outcome.fakedHardware);

@@ -11,9 +11,14 @@ interface Layout {
   indent?: number;
   /** Goes before the first line; the later ones hang under the text. */
   mark?: string;
+  /** Sets the later lines further in, where they would otherwise line up with funfa's own. */
+  overhang?: number;
   tone?: Tone | undefined;
   markTone?: Tone;
 }
+
+// With the no-break spaces and the letters that draw nothing, all of which could serve as indentation.
+const BLANKS = /[\p{Zs}\t\r\n\u115f\u1160\u2800\u3164\uffa0]+/gu;
 
 /** Text for a terminal. Everything added is made visible first, so that nothing shown can drive the terminal. */
 export class Page {
@@ -31,10 +36,10 @@ export class Page {
   }
 
   /** A wrapped paragraph. Its own line breaks become spaces, so that it cannot pose as a line of funfa's. */
-  say(text: string, { indent = 0, mark = "", tone, markTone }: Layout = {}): this {
-    const hang = indent + Bun.stringWidth(mark);
+  say(text: string, { indent = 0, mark = "", overhang = 0, tone, markTone }: Layout = {}): this {
+    const hang = indent + Bun.stringWidth(mark) + overhang;
     const room = Math.max(this.width - hang, 20);
-    const flat = visible(text.replace(/[ \t\r\n]+/g, " ").trim());
+    const flat = visible(text.replace(BLANKS, " ").trim());
     const wrapped = Bun.stringWidth(flat) <= room ? [flat] : Bun.wrapAnsi(flat, room).split("\n");
     for (const [index, line] of wrapped.entries()) {
       const lead = index === 0 ? " ".repeat(indent) + this.paint(mark, markTone ?? tone) : " ".repeat(hang);
@@ -102,6 +107,10 @@ export class Page {
 
   heading(text: string): this {
     return this.gap().say(text, { tone: "strong" });
+  }
+
+  get height(): number {
+    return this.lines.length;
   }
 
   print(): void {

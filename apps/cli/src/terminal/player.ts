@@ -1,4 +1,5 @@
 import type { Question, Reply } from "@funfa/gate/approver";
+import { isModelsRequest } from "@funfa/gate/surfaces";
 import { FunfaError } from "@funfa/plan/error";
 import { fixNumbers, fixOf } from "@funfa/plan/plan";
 import { type StepFact, stepFacts } from "@funfa/plan/step-facts";
@@ -6,14 +7,13 @@ import type { Choice, Player } from "@funfa/run/player";
 import { Effect } from "effect";
 import { renderFix } from "../render/plan.ts";
 import { Page } from "./page.ts";
+import { screenRows } from "./screen.ts";
 
 type Prompts = typeof import("./prompts.ts");
 type Review = Question & Required<Pick<Question, "review">>;
 
 const NO: Choice<Reply> = { value: { type: "reject" }, label: "No" };
 const YES: Choice<Reply> = { value: { type: "once" }, label: "Yes" };
-// Questions that come from a model's tool call, where a reason for a "no" has someone to read it.
-const MODEL_SURFACES = new Set(["bash", "webfetch", "websearch", "skill", "task", "mcp", "doom_loop", "apply_command"]);
 
 const ALWAYS: Choice<Reply>[] = [
   { value: { type: "always" }, label: "Always, for this run" },
@@ -39,8 +39,11 @@ function showFacts(facts: StepFact[], { surface, pattern }: Question): void {
 async function reviewFix(prompts: Prompts, question: Review, signal: AbortSignal): Promise<Reply> {
   const { plan, fix, canRevise } = question.review;
   const steps = plan.steps.filter((step) => fixOf(step) === fix);
-  // The plan is on the screen already. The gate may add to it, as for a path that leads out of the game.
-  const shown = new Set(steps.flatMap(stepFacts).map(({ label }) => label));
+  // The gate may add to what the plan showed, as for a path that leads out of the game. And long words of the
+  // plan's own may have pushed the real values off the screen.
+  const hasScrolled = renderFix(new Page("stderr"), plan.steps, fix).height > screenRows();
+  const shown = new Set(hasScrolled ? [] : steps.flatMap(stepFacts).map(({ label }) => label));
+  if (hasScrolled && question.facts.length > 0) new Page("stderr").heading("In short, this fix:").print();
   showFacts(
     question.facts.filter(({ label }) => !shown.has(label)),
     question,
@@ -77,7 +80,7 @@ async function permit(prompts: Prompts, question: Question, signal: AbortSignal)
       NO,
       YES,
       ...(question.pattern === null ? [] : ALWAYS),
-      ...(MODEL_SURFACES.has(question.surface) ? [{ value: explained, label: "No, and tell the model why" }] : []),
+      ...(isModelsRequest(question.surface) ? [{ value: explained, label: "No, and tell the model why" }] : []),
     ],
     { signal },
   );

@@ -5,7 +5,7 @@ import { visibleLine } from "@funfa/plan/visible-text";
 import type { Choice } from "@funfa/run/player";
 import { activity } from "./activity.ts";
 import { Page } from "./page.ts";
-import { isDumb } from "./screen.ts";
+import { isDumb, USUAL_SIZE } from "./screen.ts";
 
 export interface ChoiceOptions<T> {
   signal?: AbortSignal | undefined;
@@ -14,10 +14,27 @@ export interface ChoiceOptions<T> {
 }
 
 const ROWS = 12;
+const CTRL_D = "\x04";
 
-export const cancelled = (): FunfaError => new FunfaError("cancelled", "Stopped.");
+const cancelled = (): FunfaError => new FunfaError("cancelled", "Stopped.");
 
-function answered<T>(answer: T | typeof clack.CANCEL_SYMBOL): T {
+async function answered<T>(
+  question: string,
+  signal: AbortSignal | undefined,
+  prompt: (common: clack.CommonOptions & { message: string }) => Promise<T | typeof clack.CANCEL_SYMBOL>,
+): Promise<T> {
+  const { stdin, stderr: output } = process;
+  // A terminal with no size, such as a serial line, would get one letter to a row.
+  output.columns ||= USUAL_SIZE.columns;
+  output.rows ||= USUAL_SIZE.rows;
+  // At the end of input clack neither answers nor cancels.
+  const ended = new AbortController();
+  const end = (): void => ended.abort();
+  const onKey = (typed: string | undefined): void => (typed === CTRL_D ? end() : undefined);
+  stdin.on("keypress", onKey).on("end", end);
+  const either = signal ? AbortSignal.any([signal, ended.signal]) : ended.signal;
+  const answer = await prompt({ message: visibleLine(question), output, signal: either });
+  stdin.off("keypress", onKey).off("end", end);
   if (clack.isCancel(answer)) throw cancelled();
   return answer;
 }
@@ -39,7 +56,7 @@ async function chooseByNumber<T>(question: string, choices: Choice<T>[], signal:
   }
 }
 
-/** Each prompt rejects with a `cancelled` error on Ctrl-C or Escape. The first choice is the default. */
+/** Each prompt rejects with a `cancelled` error on Ctrl-C, Ctrl-D or Escape. The first choice is the default. */
 export async function choose<T>(
   question: string,
   choices: Choice<T>[],
@@ -52,18 +69,21 @@ export async function choose<T>(
     label: visibleLine(choice.label),
     hint: choice.hint && visibleLine(choice.hint),
   });
-  const common = { message: visibleLine(question), maxItems: ROWS, output: process.stderr, signal };
-  if (!search) return answered(await clack.select<Choice<T>>({ ...common, options: choices.map(optionOf) })).value;
-  const picked = await clack.autocomplete<Choice<T>>({
-    ...common,
-    placeholder: "type to search, or use the arrow keys",
-    options() {
-      return (this.userInput.trim() ? search(this.userInput) : choices).map(optionOf);
-    },
-    filter: () => true,
-    validate: (choice) => (choice ? undefined : "Nothing matches that."),
-  });
-  return answered(picked).value;
+  const picked = await answered<Choice<T>>(question, signal, (common) =>
+    search
+      ? clack.autocomplete<Choice<T>>({
+          ...common,
+          maxItems: ROWS,
+          placeholder: "type to search, or use the arrow keys",
+          options() {
+            return (this.userInput.trim() ? search(this.userInput) : choices).map(optionOf);
+          },
+          filter: () => true,
+          validate: (choice) => (choice ? undefined : "Nothing matches that."),
+        })
+      : clack.select<Choice<T>>({ ...common, maxItems: ROWS, options: choices.map(optionOf) }),
+  );
+  return picked.value;
 }
 
 export async function askText(
@@ -72,6 +92,5 @@ export async function askText(
 ): Promise<string> {
   activity.rest();
   if (isDumb() && !secret) return readLine(question, signal);
-  const prompt = secret ? clack.password : clack.text;
-  return answered(await prompt({ message: visibleLine(question), output: process.stderr, signal })) ?? "";
+  return (await answered<string>(question, signal, secret ? clack.password : clack.text)) ?? "";
 }

@@ -3,6 +3,8 @@ import { DESCRIPTORS, type Stream } from "./write.ts";
 
 const WIDEST = 100;
 
+export const USUAL_SIZE = { columns: 80, rows: 24 };
+
 export const isTerminal = (stream: Stream): boolean => isatty(DESCRIPTORS[stream]);
 
 /** Questions are read from stdin and drawn on stderr. */
@@ -14,4 +16,6 @@ export const isDumb = (): boolean => process.env.TERM === "dumb";
 export const isFancy = (stream: Stream): boolean => isTerminal(stream) && !isDumb() && !process.env.NO_COLOR;
 
 export const widthOf = (stream: Stream): number =>
-  Math.min((isTerminal(stream) && process[stream].columns) || 80, WIDEST);
+  Math.min((isTerminal(stream) && process[stream].columns) || USUAL_SIZE.columns, WIDEST);
+
+export const screenRows = (): number => process.stderr.rows || USUAL_SIZE.rows;
