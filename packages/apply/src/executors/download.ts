@@ -67,7 +67,9 @@ export const download: Executor<"download"> = Effect.fnUntraced(function* (step,
   const staged = join(folder, "download");
   const arriving = withProgress(body, emit, `Downloading ${name}`, totalBytes);
   yield* streaming(`save ${name}`, (signal) =>
-    readVerified(arriving, name, digests, (chunks) => writeNew(staged, chunks, { mode: 0o644 }, writeGuard(folder, signal))),
+    readVerified(arriving, name, digests, (chunks) =>
+      writeNew(staged, chunks, { mode: 0o644 }, writeGuard(folder, signal)),
+    ),
   );
   const members = yield* Effect.promise((signal) => memberHashes(staged, places, signal).catch(() => []));
   const sha256 = hashFile(staged);
