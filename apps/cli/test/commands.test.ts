@@ -67,6 +67,12 @@ describe("usage", () => {
     expect([code, json.error.message]).toEqual([2, expect.stringContaining("HOME is not set")]);
   });
 
+  test.each(["list", "history", "doctor", "undo"])("%s stops at a broken configuration", async (command) => {
+    const env = { FUNFA_CONFIG: put(join(scratch(), "config.jsonc"), '{ "permision": {} }') };
+    const { code, json } = await funfa([command, "--json", "--offline"], { home, env });
+    expect([code, json.error.code]).toEqual([2, "config"]);
+  });
+
   test("--verbose adds the stack", async () => {
     expect((await funfa(["apply", "nowhere.json", "--verbose"], { home })).stderr).toContain(" at ");
   });

@@ -13,7 +13,8 @@ export interface Listing {
 
 /** Best match first; with no query, the most recently played. */
 export function listGames(places: Places, query: string): Listing {
-  const launchers = readLaunchers(places, { isDeck: () => isDeck(places) });
+  const onDeck = isDeck(places);
+  const launchers = readLaunchers(places, { isDeck: () => onDeck });
   const installed = launchers.installed();
   const games = launchers.describe(query ? rankGames(query, installed) : installed.toSorted(recentFirst));
   return { games, warnings: launchers.warnings(), launchersFound: launchers.found.length };

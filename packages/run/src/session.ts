@@ -65,7 +65,10 @@ const withoutAlways = (player: Player): Approver => ({
 export const openSession = Effect.fnUntraced(function* (invocation: Invocation): Effect.fn.Return<Session, FunfaError> {
   const { places, events, player, offline, bypassConfirms } = invocation;
   const { emit } = events;
-  const config = yield* loadConfig(places, { agent: invocation.agent });
+  const config = yield* Effect.tryPromise({
+    try: () => loadConfig(places, { agent: invocation.agent }),
+    catch: (error) => error as FunfaError,
+  });
   const launchers = openLaunchers(places, { isDeck: () => isDeck(places) });
   const launcherRoots = launchers.found.map(({ root }) => root);
   const libraries = launchers.found.flatMap((launcher) => launcher.libraries);

@@ -1,7 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import { lstatSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { Effect } from "effect";
 import * as fc from "fast-check";
 import { placesFrom } from "../../plan/src/places.ts";
 import { put, scratch } from "../../plan/test/support/scratch.ts";
@@ -18,8 +17,12 @@ function configured(files) {
   return {
     places,
     file: join(folder, "config.jsonc"),
-    load: (agent) => Effect.runPromise(loadConfig(places, { agent })),
-    error: (agent) => Effect.runPromise(Effect.flip(loadConfig(places, { agent }))),
+    load: (agent) => loadConfig(places, { agent }),
+    error: (agent) =>
+      loadConfig(places, { agent }).then(
+        () => expect.unreachable(),
+        (error) => error,
+      ),
   };
 }
 
@@ -27,8 +30,8 @@ const rules = ({ permission }) => permission.map(({ surface, pattern, action }) 
 
 describe("loading", () => {
   test("with nothing configured, no parser or schema is loaded", () => {
-    const script = `import { Effect } from "effect"; import { loadConfig } from "./src/config/load.ts"; import "./src/config/save-rule.ts";
-      const config = await Effect.runPromise(loadConfig({ config: "${scratch()}/none", env: {} }));
+    const script = `import { loadConfig } from "./src/config/load.ts"; import "./src/config/save-rule.ts";
+      const config = await loadConfig({ config: "${scratch()}/none", env: {} });
       console.log(config.sourcesSeconds, Object.keys(require.cache).filter((path) => /typebox|jsonc-parser|\\/yaml@/.test(path)).length,
         Object.keys(require.cache).some((path) => path.endsWith("defaults.ts")))`;
     const { stdout } = Bun.spawnSync([process.execPath, "-e", script], {
@@ -163,7 +166,7 @@ describe("a mistake names its file, its line and what to do", () => {
     expect((await configured({ "config.jsonc": ansi }).error()).message).toEndWith("config.jsonc is not UTF-8 text.");
     const { places, file, error } = configured({});
     const missing = { ...places, env: { FUNFA_CONFIG: `${file}.gone` } };
-    expect((await Effect.runPromise(Effect.flip(loadConfig(missing)))).message).toContain("does not exist");
+    await expect(loadConfig(missing)).rejects.toThrow("does not exist");
     mkdirSync(places.config, { recursive: true });
     symlinkSync("gone", file);
     expect(await error()).toMatchObject({ code: "config", message: expect.stringContaining(file) });

@@ -1,4 +1,5 @@
 import { formatBytes } from "@funfa/plan/units";
+import { loadConfig } from "@funfa/run/config/load";
 import { listRuns, pastRun } from "@funfa/run/history";
 import type { Handler } from "../main.ts";
 import { places } from "../places.ts";
@@ -15,7 +16,8 @@ const pruneBackups: Handler = async (call) => {
   return 0;
 };
 
-export const history: Handler = (call) => {
+export const history: Handler = async (call) => {
+  await loadConfig(places);
   const [run] = call.words;
   if (call.flags.prune) return pruneBackups(call);
   if (run) answer(call, pastRun(places, run), renderRun);

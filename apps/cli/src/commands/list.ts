@@ -1,4 +1,5 @@
 import type { Game } from "@funfa/plan/game";
+import { loadConfig } from "@funfa/run/config/load";
 import { launcherName } from "@funfa/run/game-names";
 import { interruptions } from "@funfa/run/interruptions";
 import { listGames } from "@funfa/run/list";
@@ -13,7 +14,9 @@ function renderGame(page: Page, game: Game): void {
   if (game.launchOptions) page.exact(game.launchOptions, 4);
 }
 
-export const list: Handler = (call) => {
+export const list: Handler = async (call) => {
+  // Nothing in it bears on the list, but a broken file should not wait for a plan to be noticed.
+  await loadConfig(places);
   const query = call.words.join(" ").trim();
   const { games, warnings, launchersFound } = listGames(places, query);
   for (const warning of [...interruptions(places), ...warnings]) tell(warning);

@@ -1,8 +1,7 @@
 import { readdirSync } from "node:fs";
 import type { Config } from "@funfa/plan/config";
-import { explain, type FunfaError } from "@funfa/plan/error";
+import { explain } from "@funfa/plan/error";
 import type { Places } from "@funfa/plan/places";
-import { Effect } from "effect";
 import { DEFAULTS } from "./defaults.ts";
 
 /** The names in a folder that need not exist. One that cannot be read is an error, as it may hold denies. */
@@ -16,16 +15,13 @@ export function namesIn(folder: string): string[] {
 }
 
 /** Every layer, merged. With nothing configured, no parser or schema is loaded. */
-export const loadConfig = (
-  places: Places,
-  { agent }: { agent?: string | undefined } = {},
-): Effect.Effect<Config, FunfaError> =>
-  Effect.tryPromise({
-    async try() {
-      const names = namesIn(places.config);
-      const configured = names.some((name) => /^(config\.|agents$)/i.test(name));
-      if (!configured && !places.env.FUNFA_CONFIG && agent === undefined) return DEFAULTS;
-      return (await import("./layers.ts")).readLayers(places, names, agent);
-    },
-    catch: (cause) => explain(cause, "read the configuration", "config"),
-  });
+export async function loadConfig(places: Places, { agent }: { agent?: string | undefined } = {}): Promise<Config> {
+  try {
+    const names = namesIn(places.config);
+    const configured = names.some((name) => /^(config\.|agents$)/i.test(name));
+    if (!configured && !places.env.FUNFA_CONFIG && agent === undefined) return DEFAULTS;
+    return await (await import("./layers.ts")).readLayers(places, names, agent);
+  } catch (cause) {
+    throw explain(cause, "read the configuration", "config");
+  }
+}
