@@ -10,8 +10,10 @@ import { findProgram } from "../find-program.ts";
 export type Chunks = AsyncIterable<Uint8Array>;
 export type Compression = "gz" | "zst" | "xz";
 
-/** Large enough that the decompressor's thread works on while this one hashes and writes. Larger only costs memory. */
+/** Large enough that the decompressor's thread works on while this one writes. Larger only costs memory. */
 const STREAM = { chunkSize: MB / 2, highWaterMark: MB };
+/** Left to itself, the runtime lets spent chunks pile up. */
+const COLLECT_BYTES = 8 * MB;
 const MOST_ZSTD_WINDOW_BITS = 27;
 
 export const damagedArchive = (why: string): FunfaError =>
@@ -28,8 +30,15 @@ export function findXz(places: Places): string {
 
 async function* throughZlib(chunks: Chunks, stream: Duplex): Chunks {
   pipeline(Readable.from(chunks, { highWaterMark: 1 }), stream).catch(() => {});
+  let uncollected = 0;
   try {
-    yield* stream;
+    for await (const chunk of stream) {
+      yield chunk;
+      uncollected += chunk.length;
+      if (uncollected < COLLECT_BYTES) continue;
+      uncollected = 0;
+      Bun.gc(false);
+    }
   } catch (cause) {
     throw cause instanceof FunfaError ? cause : damagedArchive(messageOf(cause));
   }

@@ -1,9 +1,11 @@
 import { FunfaError } from "@funfa/plan/error";
+import { once } from "@funfa/plan/once";
 import type { StepFact } from "@funfa/plan/step-facts";
 import type { Release, Web } from "@funfa/web/web";
 import { Effect } from "effect";
 import type { Chunks } from "../archive/decompress.ts";
 import { type Asset, stemOf } from "./assets.ts";
+import { startHashThread } from "./hash-thread.ts";
 import { streaming } from "./streaming.ts";
 
 export interface Digest {
@@ -78,23 +80,25 @@ export async function readVerified<A>(
   digests: readonly Digest[],
   read: (chunks: Chunks) => Promise<A>,
 ): Promise<A> {
-  const hashers = new Map(digests.map(({ algorithm }) => [algorithm, new Bun.CryptoHasher(algorithm)]));
-  const check = (): void => {
-    const wrong = digests.find(({ algorithm, hex }) => hashers.get(algorithm)?.copy().digest("hex") !== hex);
+  using thread = startHashThread(digests.map(({ algorithm }) => algorithm));
+  const finish = once(thread.finish);
+  const check = async (): Promise<void> => {
+    const found = await finish();
+    const wrong = digests.find(({ hex }, at) => found[at] !== hex);
     if (!wrong) return;
     const message = `${name} does not match ${wrong.source}, so it was thrown away.`;
     throw new FunfaError("failed", message, { next: "Try again later." });
   };
   const hashed = (async function* () {
     for await (const chunk of chunks) {
-      for (const hasher of hashers.values()) hasher.update(chunk);
+      await thread.update(chunk);
       yield chunk;
     }
     // A mismatch says more than what `read` would make of a short file.
-    check();
+    await check();
   })();
   const result = await read({ [Symbol.asyncIterator]: () => ({ next: () => hashed.next() }) });
   while (!(await hashed.next()).done);
-  check();
+  await check();
   return result;
 }
