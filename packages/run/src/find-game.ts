@@ -44,7 +44,7 @@ function oneOf(session: Session, query: string, games: GameRef[]): Effect.Effect
   if (session.player && !session.bypassConfirms) return session.player.choose("Which game?", shown.map(choiceOf));
   return Effect.fail(
     new FunfaError("ambiguous", `"${query}" matches ${games.length} games.`, {
-      next: "Run funfa again with the full name, or with the id.",
+      next: `Run funfa again with ${new Set(shown.map(({ name }) => name)).size < shown.length ? "" : "the full name, or with "}the id.`,
       candidates: shown.map(({ id, name, launcher }) => ({ id, name, launcher })),
     }),
   );

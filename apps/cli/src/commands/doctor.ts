@@ -11,7 +11,7 @@ function renderCheckup(page: Page, { machine, findings, games, sources }: Checku
   page.heading("This computer");
   for (const line of describeMachine(machine)) page.say(line, { indent: 2 });
   renderFaked(page, machine.faked).gap();
-  if (findings.length > 0) renderFindings(page, findings);
+  if (findings.length > 0) renderFindings(page, findings, { ofMachine: true });
   else page.say("No problem found with this computer.", { tone: "good" });
 
   const troubled = games.filter((game) => game.findings.length > 0);

@@ -16,6 +16,10 @@ export const STATUS_WORDS: Record<StepStatus, { mark: string; markTone: Tone }> 
 export const hasFailed = (steps: TrackedStep[]): boolean =>
   steps.some(({ status, repaired }) => status === "failed" && !repaired);
 
+/** A terminal or --bypass-confirms would lift no other denial. */
+const lackedOnlyAYes = ({ status, detail }: TrackedStep): boolean =>
+  status === "denied" && Boolean(detail?.startsWith("This needs a yes"));
+
 export function renderDetail(page: Page, { detail, paste }: Pick<TrackedStep, "detail" | "paste">): void {
   if (detail) page.instructions(detail, 2);
   if (paste) page.exact(paste, 4);
@@ -42,16 +46,19 @@ export function renderEnding(page: Page, outcome: RunOutcome, { dryRun, unasked,
   const { steps, run } = outcome;
   const touched = steps.filter(({ status }) => status !== "proposed");
   const any = (status: StepStatus): boolean => touched.some((step) => step.status === status && step.kind !== "manual");
-  for (const step of touched.filter(({ status }) => status !== "declined")) {
+  const changed = steps.some(changedSomething);
+  // What the player was to do next makes no sense when the fix itself was turned down.
+  const turnedDown = !changed && !any("for_you") && (any("denied") || any("declined"));
+  const isMoot = ({ status }: TrackedStep): boolean => status === "declined" || (turnedDown && status === "for_you");
+  for (const step of touched.filter((each) => !isMoot(each))) {
     page.say(`${step.title}${step.repaired ? " (the model repaired this)" : ""}`, STATUS_WORDS[step.status]);
     if (step.kind !== "manual" || step.status !== "for_you") renderDetail(page, step);
     else if (repeatManual) renderManual(page, step, 2);
   }
   page.gap();
-  const changed = steps.some(changedSomething);
   if (steps.length > 0 && !changed)
     page.say(dryRun ? "This was a dry run: nothing was changed." : "Nothing was changed.");
-  if (any("denied") && unasked && !dryRun)
+  if (unasked && touched.some(lackedOnlyAYes))
     page.say("To be asked, run funfa in a terminal. To accept unasked, add --bypass-confirms.");
   if (any("for_you")) page.say("To let funfa finish this later:").exact(`funfa apply ${run}`, 2);
   if (hasFailed(steps)) page.say("To try again:").exact(`funfa apply ${run}`, 2);

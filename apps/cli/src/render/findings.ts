@@ -5,16 +5,25 @@ import type { Page } from "../terminal/page.ts";
 const MOST_EVIDENCE = 6;
 const MOST_REASONS = 2;
 
-/** `brief` quotes one line for a problem and none for a hint, to keep the screen for a fix. */
-export function renderFindings(page: Page, findings: readonly Finding[], { indent = 0, brief = false } = {}): Page {
+interface Layout {
+  indent?: number;
+  /** Quotes one line for a problem and none for a hint, to keep the screen for a fix. */
+  brief?: boolean;
+  /** The machine's findings end with what to do. No other message may break a line, as it can hold a stranger's text. */
+  ofMachine?: boolean;
+}
+
+export function renderFindings(page: Page, findings: readonly Finding[], layout: Layout = {}): Page {
+  const { indent = 0, brief, ofMachine } = layout;
   for (const finding of findings) {
-    const { severity, message } = finding;
-    const problem = severity === "problem";
+    const [message = "", ...instructions] = ofMachine ? finding.message.split("\n") : [finding.message];
+    const problem = finding.severity === "problem";
     const evidence = brief ? finding.evidence.slice(0, problem ? 1 : 0) : finding.evidence;
     page.say(message, { indent, mark: problem ? "! " : "- ", markTone: problem ? "bad" : "faint" });
     for (const line of evidence.slice(0, MOST_EVIDENCE)) page.say(line, { indent: indent + 4, tone: "faint" });
     const more = evidence.length - MOST_EVIDENCE;
     if (more > 0) page.say(`and ${more} more (--json has them all)`, { indent: indent + 4, tone: "faint" });
+    page.instructions(instructions.join("\n"), indent + 2);
   }
   return page;
 }

@@ -57,7 +57,7 @@ export function renderPlan(page: Page, outcome: RunOutcome, { everyFix }: { ever
   if (matchedApp)
     page.say(`Other players' evidence is for Steam's ${matchedApp.name} (id ${matchedApp.id}), matched by title.`);
   renderFaked(page, outcome.fakedHardware);
-  renderFindings(page.gap(), findings, { brief: steps.length > 0 && !everyFix });
+  renderFindings(page.gap(), findings, { brief: steps.length > 0 && !everyFix, ofMachine: game.id === null });
 
   // Where there is a menu, it leads to the other fixes.
   for (const fix of fixNumbers(steps).slice(0, everyFix ? undefined : 1)) renderFix(page, steps, fix);
