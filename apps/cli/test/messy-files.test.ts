@@ -129,3 +129,11 @@ test("a long list is printed as the same JSON as a short one would be", async ()
   const { stdout, json } = await run(steam.home, ["doctor"]);
   expect([json.games.length, stdout]).toEqual([1001, `${JSON.stringify(json, null, 2)}\n`]);
 });
+
+test("a wrapper is not called missing when /usr/bin cannot be read", async () => {
+  const { home } = steamHome({ games: [{ ...BROTHERHOOD, launchOptions: "gamescope -- %command%" }] });
+  const env = { FUNFA_FAKE_HARDWARE: machineFolder() };
+  expect(findingsOf(await run(home, ["doctor"], env))).toEqual(["launch-options-broken"]);
+  shut(join(env.FUNFA_FAKE_HARDWARE, "usr/bin"));
+  expect(findingsOf(await run(home, ["doctor"], env))).toEqual([]);
+});

@@ -11,7 +11,7 @@ import { chooseHardware, type Hardware } from "./machine/fake-hardware.ts";
 import { writeFakeSys } from "./machine/fake-sys.ts";
 import { readGpus } from "./machine/gpus.ts";
 import { readOs } from "./machine/os.ts";
-import { type ProgramState, programFinder, readPrograms } from "./machine/programs.ts";
+import { couldBeHidden, type ProgramState, programFinder, readPrograms } from "./machine/programs.ts";
 import { readCpu, readLimits, readMemory } from "./machine/resources.ts";
 import { chosenSession, readEnvironment, usualSession } from "./machine/session.ts";
 import { isSystemPath, type SystemFiles } from "./machine/system-files.ts";
@@ -81,7 +81,9 @@ export function drivesWith(places: Places, { drives }: Machine, folders: string[
 export function programState(places: Places, word: string, gameFolder?: string | null): ProgramState | null {
   const { files, described } = chooseHardware(places);
   const listed = new Map(Object.entries(described?.machine.programs ?? {}));
-  return listed.get(isSystemPath(word) ? basename(word) : word) ?? programFinder(files, places)(word, gameFolder);
+  const state =
+    listed.get(isSystemPath(word) ? basename(word) : word) ?? programFinder(files, places)(word, gameFolder);
+  return state ?? (couldBeHidden(files, word) ? "ok" : null);
 }
 
 /** The folder that a sandbox shows as `/sys` while the hardware is faked; null when it is real. */

@@ -1,4 +1,4 @@
-import { isAbsolute, join, resolve } from "node:path";
+import { dirname, isAbsolute, join, resolve } from "node:path";
 import { ALWAYS_THERE, WRAPPER_PROGRAMS } from "@funfa/plan/launch-options/wrappers";
 import type { Machine } from "@funfa/plan/machine";
 import { expandHome, type Places } from "@funfa/plan/places";
@@ -15,10 +15,18 @@ const HELPERS = [
 const FLATPAK_APPS = ["com.github.Matoking.protontricks"];
 const FLATPAK_EXTENSION = /^org\.freedesktop\.Platform\.(VulkanLayer\.|GL(32)?\.)/;
 
-/** Steam's PATH need not be funfa's, so the usual folders count too. */
+/** Steam's PATH need not be funfa's, so these count too. */
+const USUAL_FOLDERS = ["/usr/local/bin", "/usr/bin", "/bin", "/usr/games", "/run/current-system/sw/bin"];
+
+/** A program that was not found may yet lie in one of the system's folders that funfa cannot look into. */
+export const couldBeHidden = (files: SystemFiles, word: string): boolean =>
+  USUAL_FOLDERS.some((folder) => {
+    const path = resolve(folder, word);
+    return dirname(path) === folder && files.obstacle(path) !== null;
+  });
+
 function searchPath(files: SystemFiles, places: Places): string[] {
-  const usual = ["/usr/local/bin", "/usr/bin", "/bin", "/usr/games", "/run/current-system/sw/bin"];
-  const folders = new Set([...(places.env.PATH ?? "").split(":").filter(isAbsolute), ...usual]);
+  const folders = new Set([...(places.env.PATH ?? "").split(":").filter(isAbsolute), ...USUAL_FOLDERS]);
   return [...folders].filter((folder) => files.stat(folder));
 }
 
