@@ -2,12 +2,13 @@ import { expect, test } from "bun:test";
 import { existsSync, readFileSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { submit } from "../../../packages/agent/test/support/scripted-model.ts";
+import { put } from "../../../packages/plan/test/support/scratch.ts";
 import { peFile } from "../../../packages/probe/test/support/pe-file.ts";
 import { startInternet } from "../../../packages/web/test/support/internet.ts";
 import { ADDRESSES, deckReport, serveGame } from "../../../packages/web/test/support/services.ts";
 import { SAVE } from "./support/applying.ts";
 import { firstFix, GAME, idsOf, playing } from "./support/diagnosing.ts";
-import { withModel } from "./support/with-model.ts";
+import { step, withModel } from "./support/with-model.ts";
 
 const read = (...path: string[]) => readFileSync(join(...path), "utf8");
 
@@ -95,8 +96,8 @@ test("mods on a native build: force Proton, which needs a person and names its c
 test("freezes: a line in Engine.ini, by the model", async () => {
   const ini = "drive_c/users/steamuser/AppData/Local/Game/Saved/Config/Windows/Engine.ini";
   const line = { section: "SystemSettings", key: "r.OneFrameThreadLag", value: "0" };
-  const step = { kind: "set_ini", title: "Stop the freezes", path: `/prefix/${ini}`, ...line };
-  using scene = await withModel([submit([step])], { prefix: { [ini]: "[Core.System]\r\nPaths=Content\r\n" } });
+  const setIni = { kind: "set_ini", title: "Stop the freezes", path: `/prefix/${ini}`, ...line };
+  using scene = await withModel([submit([setIni])], { prefix: { [ini]: "[Core.System]\r\nPaths=Content\r\n" } });
   const run = async (...args: string[]) =>
     (await scene.run([...args, "--bypass-confirms", "--json", "--offline"])).json;
   const game = { files: scene.files, fix: (...args) => run(scene.id, ...args), undo: () => run("undo") };
@@ -161,4 +162,29 @@ test("Denuvo: each change of Proton is counted, and no third is proposed in a da
   const plan = await game.plan();
   expect(plan.steps.filter(({ kind }) => kind === "set_proton")).toEqual([]);
   expect(plan.findings[idsOf(plan).indexOf("denuvo")].message).toContain("until tomorrow");
+});
+
+test("a change of Proton names its cost once, in the model's plan and in a plan file", async () => {
+  const steps = [step("set_proton", { tool: "proton_10" })];
+  using scene = await withModel([submit(steps)], { files: { "Game.exe": peFile({ sections: [".xtext", ".xcode"] }) } });
+  const plan = async (...args) => (await scene.run([...args, "--dry-run", "--json", "--offline"])).json;
+  const apply = (saved) => plan("apply", put(join(scene.steam.home, "plan.json"), JSON.stringify(saved)));
+  const advised = await plan(scene.id);
+  for (const each of [advised, await apply(advised), await apply({ ...advised, steps })])
+    expect(each.steps[0]).toMatchObject({
+      status: "proposed",
+      why: "This uses one of Denuvo's five activations a day.",
+    });
+});
+
+test("a variable that the model wanted and funfa does not know becomes a marked hint", async () => {
+  const options = (text) => submit([step("set_launch_options", { options: text })]);
+  using scene = await withModel([options("GAME_FAST=1 GAME_HOOK=/tmp/x %command% -w"), options("%command% -w")]);
+  const { json } = await scene.run([scene.id, "--dry-run", "--json", "--offline"]);
+  expect(firstFix(json)).toBe("set_launch_options %command% -w");
+  expect(json.findings.at(-1)).toMatchObject({
+    severity: "hint",
+    message: expect.stringMatching(/^Unchecked: /),
+    evidence: ["GAME_FAST=1", "GAME_HOOK"],
+  });
 });

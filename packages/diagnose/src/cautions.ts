@@ -1,11 +1,12 @@
 import { activationsToday, hasDenuvo, MOST_ACTIVATIONS, usesActivation } from "@funfa/plan/denuvo";
-import type { Finding } from "@funfa/plan/plan";
+import type { Dossier } from "@funfa/plan/dossier";
+import type { Finding, Plan } from "@funfa/plan/plan";
 import type { Step } from "@funfa/plan/step";
 import { counted, formatBytes } from "@funfa/plan/units";
 import { switchesBuild } from "@funfa/plan/validate-proton";
 import type { Facts } from "./facts.ts";
 
-function buildSwitch({ game, setup }: Facts): string {
+function buildSwitch({ game, setup }: Dossier): string {
   const size = game.build === "native" ? setup?.builds.windows : setup?.builds.native;
   return (
     `The game is downloaded again${size ? ` (${formatBytes(size)})` : ""}. The Linux and Windows editions keep their ` +
@@ -13,14 +14,19 @@ function buildSwitch({ game, setup }: Facts): string {
   );
 }
 
-/** Adds what a step costs to its reason, which the player reads before agreeing. */
-export function withCautions(facts: Facts, step: Step): Step {
+function cautioned(dossier: Dossier, step: Step): Step {
   const cautions = [
-    ...(switchesBuild(step, facts.game, facts.setup) ? [buildSwitch(facts)] : []),
-    ...(usesActivation(step) && hasDenuvo(facts) ? ["This uses one of Denuvo's five activations a day."] : []),
-  ];
-  return cautions.length > 0 ? { ...step, why: [step.why, ...cautions].join(" ") } : step;
+    ...(switchesBuild(step, dossier.game, dossier.setup) ? [buildSwitch(dossier)] : []),
+    ...(usesActivation(step) && hasDenuvo(dossier) ? ["This uses one of Denuvo's five activations a day."] : []),
+  ].filter((caution) => !step.why?.includes(caution));
+  return cautions.length > 0 ? { ...step, why: [step.why, ...cautions].join(" ").trim() } : step;
 }
+
+/** Adds what each step costs to its reason, which the player reads before agreeing, whoever wrote the plan. */
+export const withCautions = (dossier: Dossier, plan: Plan): Plan => ({
+  ...plan,
+  steps: plan.steps.map((step) => cautioned(dossier, step)),
+});
 
 export function denuvoFindings(facts: Facts): Finding[] {
   const { game, folder } = facts;

@@ -32,7 +32,7 @@ export function draftPlan(dossier: Dossier): Plan {
   const facts = factsFrom(dossier);
   const causes = causesFor(facts);
   const { fixes, repeats } = rank(facts, facts.game.installed ? causes : []);
-  const steps = fixes.flatMap((fix) => fix.steps.map((step) => withCautions(facts, step)));
+  const steps = fixes.flatMap((fix) => fix.steps);
   const proposed = fixes.map(({ cause }) => cause);
   // A guess is only worth telling with its fix.
   const told = [...new Set([...proposed, ...causes.filter((cause) => cause.certainty !== "low")])];
@@ -51,7 +51,7 @@ export function draftPlan(dossier: Dossier): Plan {
     ...denuvoFindings(facts),
     ...evidenceFindings(facts),
   ];
-  return { ...conclude(facts, causes, fixes), findings, steps };
+  return withCautions(facts, { ...conclude(facts, causes, fixes), findings, steps });
 }
 
 /** The fix whose undo to offer. */

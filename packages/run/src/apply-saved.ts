@@ -1,5 +1,6 @@
 import { followWithPlugins } from "@funfa/agent/plugins";
 import { interruptedRuns, newRunId, recordRun } from "@funfa/apply/runs";
+import { withCautions } from "@funfa/diagnose/cautions";
 import { problemFrom } from "@funfa/diagnose/problem";
 import type { Gate } from "@funfa/gate/gate";
 import { activationsToday, MOST_ACTIVATIONS, usesActivation } from "@funfa/plan/denuvo";
@@ -80,7 +81,8 @@ export const applySaved = Effect.fnUntraced(function* (
   const saved = yield* loadAfterRecovery(session, source);
   const game = gameOf(session, saved);
   const given = saved.plan.steps.filter((step) => !saved.passedOver.has(step));
-  const { dossier, plan: waiting, refusals } = yield* examine(session, game, saved, { ...saved.plan, steps: given });
+  const { dossier, plan: checked, refusals } = yield* examine(session, game, saved, { ...saved.plan, steps: given });
+  const waiting = withCautions(dossier, checked);
   const run = saved.run ?? newRunId();
   const gate = yield* session.gateFor(run, game);
   const refused = reasonsToRefuse(waiting.steps, refusals, gate);

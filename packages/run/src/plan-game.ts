@@ -1,4 +1,5 @@
 import { newRunId, recordRun } from "@funfa/apply/runs";
+import { withCautions } from "@funfa/diagnose/cautions";
 import { problemFrom } from "@funfa/diagnose/problem";
 import type { FunfaError } from "@funfa/plan/error";
 import { Effect, Fiber, type Scope } from "effect";
@@ -45,6 +46,7 @@ export const planGame = Effect.fnUntraced(function* (
 
   const author = advised ? "model" : "rules";
   for (let plan = advised ?? draft; ; ) {
+    plan = withCautions(dossier, plan);
     const outcome: RunOutcome = { ...outcomeOf(run, dossier, plan, author), spent: adviser?.spent() ?? null };
     show(outcome);
     if (session.dryRun) return outcome;

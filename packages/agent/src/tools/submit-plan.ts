@@ -10,6 +10,7 @@ import { asWritten, isFilledIn } from "../prompt/as-written.ts";
 import type { Veil } from "../prompt/veil.ts";
 import { loginRefusal } from "../view/private-files.ts";
 import { defineTool, refuse, type Tool } from "./tool.ts";
+import { unknownVariableHints, unknownVariablesIn } from "./unknown-variables.ts";
 
 /**
  * Every kind of step as one flat object. A union of them would repeat the common fields sixteen times in each request,
@@ -61,6 +62,7 @@ interface Inbox {
 }
 
 export function submitPlanTool({ dossier, draft, gate }: Briefing, veil: Veil, inbox: Inbox): Tool {
+  const unknownVariables = new Set<string>();
   const aboutStep = (index: number, reason: string) => (index < 0 ? reason : `Step ${index + 1}: ${reason}`);
 
   /** The step with its real text, or why it cannot be read. */
@@ -87,7 +89,10 @@ export function submitPlanTool({ dossier, draft, gate }: Briefing, veil: Veil, i
     const unreadable = readings.flatMap((step, index) => (typeof step === "string" ? [aboutStep(index, step)] : []));
     if (unreadable.length) return unreadable;
     const kept = summary === veil.show(draft.summary) ? draft.summary : summary;
-    const proposed = { verdict, summary: kept, findings: draft.findings, steps: readings as Step[] };
+    const steps = readings as Step[];
+    for (const variable of unknownVariablesIn(steps, dossier.game.launchOptions)) unknownVariables.add(variable);
+    const findings = [...draft.findings, ...unknownVariableHints(unknownVariables)];
+    const proposed = { verdict, summary: kept, findings, steps };
     const { plan, refusals } = validate(proposed, dossier, { draft, author: "model" });
     const reasons = [
       ...refusals.map(({ index, reason }) => aboutStep(index, reason)),
