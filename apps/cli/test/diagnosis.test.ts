@@ -1,12 +1,13 @@
 import { describe, expect, test } from "bun:test";
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { lutrisHome } from "../../../packages/launchers/test/support/lutris-home.ts";
 import { steamHome } from "../../../packages/launchers/test/support/steam-home.ts";
 import { put, scratch } from "../../../packages/plan/test/support/scratch.ts";
 import { noShared, shared } from "../../../packages/plan/test/support/shared.ts";
 import { machineFolder } from "../../../packages/probe/test/support/machine-folder.ts";
 import { startInternet } from "../../../packages/web/test/support/internet.ts";
-import { serveGame } from "../../../packages/web/test/support/services.ts";
+import { ADDRESSES, serveGame } from "../../../packages/web/test/support/services.ts";
 import { firstFix, GAME, idsOf, playing } from "./support/diagnosing.ts";
 import { binary, funfa, inTerminal, repository } from "./support/funfa.ts";
 
@@ -167,4 +168,52 @@ test("doctor names the machine's problems and each game's, worst first", async (
     ["Broken options", "launch-options-broken"],
     ["Idle option", "launch-options"],
   ]);
+});
+
+test.each([["doctor"], [GAME.name]])(
+  "with no Steam, `funfa %s` puts each command to paste on a line of its own",
+  async (word) => {
+    const env = { FUNFA_FAKE_HARDWARE: machineFolder({ sysctl: { "vm/max_map_count": 65530 } }) };
+    const { stdout } = await funfa([word, "--offline"], { home: scratch(), env });
+    expect(stdout).toMatch(/^ +echo 'vm.max_map_count = 1048576' \| sudo tee \S+\n +sudo sysctl --system$/m);
+  },
+);
+
+test("a protonfix comes from an installed GE-Proton, or from its repository when that build has none", async () => {
+  using internet = await startInternet();
+  const python = (argument) => `from protonfixes import util\ndef main():\n    util.append_argument('${argument}')\n`;
+  internet.serve(ADDRESSES.protonfixes, () => new Response(python("-playoffline")));
+  const game = playing({}, "desktop-amd", internet);
+  game.steam.addTool("GE-Proton10-25");
+  const plan = await game.plan("--problem", "does not start");
+  expect(plan.findings[0].evidence).toContain("It starts the game with -playoffline.");
+  expect(firstFix(plan)).toBe("set_launch_options -playoffline");
+  expect(firstFix(plan, 2)).toBe("install_tool GE-Proton\nset_proton GE-Proton");
+
+  put(join(game.steam.toolsFolder, `GE-Proton10-25/protonfixes/gamefixes-steam/${GAME.id}.py`), python("-shipped"));
+  const shipped = await game.plan("--problem", "does not start");
+  expect([firstFix(shipped), firstFix(shipped, 2)]).toEqual(["set_launch_options -shipped", "set_proton GE-Proton"]);
+  expect(shipped.sources.map(({ name }) => name)).not.toContain("protonfixes");
+});
+
+test("a Lutris game on plain Wine is asked for Lutris's log, once", async () => {
+  const { home } = lutrisHome({ games: [{ slug: "example", name: GAME.name }] });
+  const plan = async (...args) =>
+    (await funfa([GAME.name, "--problem", "crashes", "--json", "--offline", "--dry-run", ...args], { home })).json;
+  expect(firstFix(await plan())).toMatch(/^manual .*Output debugging info.*Show logs.*--log ~\/game.log$/);
+  expect(idsOf(await plan("--log", put(join(home, "game.log"), "Started initial process 7\n")))).not.toContain(
+    "no-evidence",
+  );
+});
+
+test("only a step that lacked a yes points to --bypass-confirms", async () => {
+  const game = playing();
+  const run = () => funfa([GAME.id, "--problem", "does not start", "--offline"], game.where);
+  const unasked = (await run()).stdout;
+  expect(unasked).toContain("add --bypass-confirms");
+  expect(unasked).not.toContain("For you to do");
+  put(join(game.steam.places.config, "config.jsonc"), JSON.stringify({ permission: { set_launch_options: "deny" } }));
+  const denied = (await run()).stdout;
+  expect(denied).toContain("Denied by the rule");
+  expect(denied).not.toContain("--bypass-confirms");
 });

@@ -103,8 +103,14 @@ export const isOn = (facts: Facts, name: string): boolean => !["", "0"].includes
 /** What shows that the game fails. */
 export const failure = (facts: Facts): string[] => [...facts.report, ...facts.crashes.slice(0, 1)];
 
+/** Plain Wine, which Heroic and Lutris can use, ignores PROTON_LOG. */
+export const onPlainWine = ({ tool }: Facts): boolean => tool?.family === "wine";
+
+/** Under plain Wine, a log that the player saved is the best there can be. */
 export const hasProtonLog = (facts: Facts): boolean =>
-  facts.freshLogs.some((log) => log.kind === "proton" || log.kind === "launcher");
+  facts.freshLogs.some(
+    ({ kind }) => kind === "proton" || kind === "launcher" || (kind === "given" && onPlainWine(facts)),
+  );
 
 export const isHandheld = ({ device }: Machine): boolean => device.kind === "steam-deck" || device.kind === "handheld";
 

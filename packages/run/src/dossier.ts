@@ -5,6 +5,7 @@ import type { Dossier, Problem } from "@funfa/plan/dossier";
 import type { FunfaError } from "@funfa/plan/error";
 import type { Game } from "@funfa/plan/game";
 import { gatherEvidence } from "@funfa/probe/evidence";
+import { shipsProtonfix } from "@funfa/probe/game/proton-builds";
 import { Effect } from "effect";
 import type { Session } from "./session.ts";
 import { machineFor } from "./wrappers.ts";
@@ -20,7 +21,8 @@ export function askCommunity(
   session: Session,
   { game, setup, machine, problem }: Pick<Dossier, "game" | "setup" | "machine" | "problem">,
 ): Effect.Effect<Pick<Dossier, "community" | "sources">> {
-  const wantProtonfix = !setup?.tools.some((tool) => tool.family === "GE-Proton" && tool.folder);
+  // An installed GE-Proton can be older than the game's fix.
+  const wantProtonfix = !shipsProtonfix(setup?.tools ?? [], game);
   return session.web.community({ game, machine, problem, wantProtonfix });
 }
 

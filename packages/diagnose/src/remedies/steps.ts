@@ -4,7 +4,7 @@ import { compareVersions, resolveTool, type Version } from "@funfa/plan/resolve-
 import type { Step } from "@funfa/plan/step";
 import { selectedTool } from "@funfa/plan/validate-proton";
 import { isProvided } from "@funfa/plan/verbs";
-import { type Facts, type Host, hasProtonLog, usesSteam } from "../facts.ts";
+import { type Facts, type Host, hasProtonLog, onPlainWine, usesSteam } from "../facts.ts";
 import { type Call, readProtonfix, variableOf } from "../protonfix-text.ts";
 import type { Fix } from "../rule.ts";
 
@@ -29,7 +29,7 @@ export function changeOptions(facts: Facts, options: string, title: string, why:
 
 /** A guess at a failure turns logging on too, so that the launch is not wasted when the guess is wrong. */
 export function guessOptions(facts: Facts, options: string, title: string, why: string): Step | null {
-  const logs = facts.failing && !hasProtonLog(facts) && facts.game.build !== "native" && facts.tool?.family !== "wine";
+  const logs = facts.failing && !hasProtonLog(facts) && facts.game.build !== "native" && !onPlainWine(facts);
   if (!logs || options === facts.options) return changeOptions(facts, options, title, why);
   const more = "If the game still fails, run funfa again: it will have a log to read.";
   return changeOptions(

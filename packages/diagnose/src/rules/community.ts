@@ -2,6 +2,7 @@ import type { ReportAdvice } from "@funfa/plan/community";
 import { addArgument, addDllOverride, addWrapper, setVariable } from "@funfa/plan/launch-options/edit";
 import { dllOverrides, parseLaunchOptions } from "@funfa/plan/launch-options/parse";
 import { WRAPPERS } from "@funfa/plan/launch-options/wrappers";
+import { resolveTool, type Version } from "@funfa/plan/resolve-tool";
 import { selectedTool } from "@funfa/plan/validate-proton";
 import type { Facts } from "../facts.ts";
 import { problemFrom } from "../problem.ts";
@@ -44,8 +45,17 @@ function asSteps(facts: Facts, calls: Call[]): Fix {
   return [
     installVerbs(facts, verbs, "what the known fix installs"),
     registry,
-    changeOptions(facts, options, "Apply the known fix", why),
+    changeOptions(facts, options, "Set the launch options that GE-Proton uses", why),
   ];
+}
+
+function inWords(call: Call): string {
+  const { name, args } = call;
+  const variable = variableOf(call);
+  if (variable) return `It sets ${variable.join("=")}.`;
+  if (name === "append_argument") return `It starts the game with ${args.join(" ")}.`;
+  if (name === "winedll_override") return `It changes which ${args[0]} library the game loads.`;
+  return name === "protontricks" ? `It applies ${args.join(", ")}.` : `It calls ${name}(${args.join(", ")}).`;
 }
 
 const known = (python: string, active = false) => ({
@@ -61,7 +71,7 @@ export const protonfix = rule({
     const fix = facts.protonfix ?? facts.community.protonfix;
     if (!fix) return null;
     const { notes, calls, plain } = readProtonfix(fix.python);
-    const does = calls.map(({ name, args }) => `It calls ${name}(${args.join(", ")}).`);
+    const does = calls.map(inWords);
     const evidence = [
       ...notes.slice(0, 2),
       ...does,
@@ -79,11 +89,14 @@ export const protonfix = rule({
       facts.failing ||
       facts.reported("other") ||
       (facts.words !== "" && notes.some((note) => sharesTopic(facts, note)));
+    // A fix that only the repository has is in none of the installed builds.
+    const newest = facts.protonfix ? null : resolveTool("GE-Proton", facts.setup?.tools ?? [])?.version;
+    const least: Version | undefined = newest ? [newest[0], newest[1] + 1] : undefined;
     return {
       ...found,
       certainty: topic ? "medium" : facts.reported("slow", "sound", "picture", "controller") ? "low" : "hint",
       message: "GE-Proton, the community's edition of Proton, has a fix for this game.",
-      fixes: [steps, useGeProton(facts, "It applies its fix for this game at every launch.")],
+      fixes: [steps, useGeProton(facts, "It applies its fix for this game at every launch.", least)],
     };
   },
   examples: [

@@ -1,13 +1,32 @@
 import { removeVariable } from "@funfa/plan/launch-options/edit";
 import type { Step } from "@funfa/plan/step";
 import { formatBytes, GB } from "@funfa/plan/units";
-import { failure, hasProtonLog, isOn } from "../facts.ts";
+import { failure, hasProtonLog, isOn, onPlainWine } from "../facts.ts";
 import { lastChange, launchedSince } from "../history.ts";
-import { changeOptions, experimental, setVariables, useGeProton, useTool, valveBuild } from "../remedies/steps.ts";
+import {
+  changeOptions,
+  experimental,
+  manual,
+  paste,
+  setVariables,
+  useGeProton,
+  useTool,
+  valveBuild,
+} from "../remedies/steps.ts";
 import { rule } from "../rule.ts";
 
 /** No cause is known, but there is no doubt about the next step. */
 const beyondDoubt = (step: Step | null): Step | null => step && { ...step, confidence: "high" };
+
+/** Lutris keeps a game's output in a window only, and silences Wine unless told otherwise. */
+const SAVE_LUTRIS_LOG = manual(
+  "Save the game's log from Lutris",
+  "It usually names the cause, and Lutris does not write it to a file.",
+  "In Lutris, right-click the game and open Configure, with Advanced switched on. Under Runner options, set Output debugging info to Enabled.",
+  "Start the game. When the trouble has shown, close it, right-click it, choose Show logs, and save the log as game.log in your home folder.",
+  "Then run funfa again as you did now, with this added:",
+  paste("--log ~/game.log"),
+);
 
 export const noEvidence = rule({
   id: "no-evidence",
@@ -18,12 +37,13 @@ export const noEvidence = rule({
     const logging = setVariables(facts, { PROTON_LOG: "1" }, "Turn logging on", why);
     const instructions = "When the trouble has shown, close it, run funfa again and say what is wrong.";
     const launch: Step = { kind: "manual", title: "Start the game once", instructions };
-    const wasOn = isOn(facts, "PROTON_LOG");
+    const wasOn = isOn(facts, "PROTON_LOG") && !onPlainWine(facts);
+    const withoutProton = facts.game.launcher === "lutris" ? SAVE_LUTRIS_LOG : launch;
     return {
       certainty: "low",
       message: wasOn ? "Logging is on, but there is no new log yet." : "There is no log yet that could show the cause.",
       evidence: [...failure(facts), ...(wasOn ? ["If a launch leaves none, it stops before Proton runs."] : [])],
-      fixes: [[logging, launch].map(beyondDoubt)],
+      fixes: [(onPlainWine(facts) ? [withoutProton] : [logging, launch]).map(beyondDoubt)],
     };
   },
   examples: [

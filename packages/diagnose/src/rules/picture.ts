@@ -11,7 +11,10 @@ export const hdr = rule({
     const { displays, session } = facts.machine;
     const evidence = [
       ...facts.report,
-      ...displays.map((screen) => `${screen.connector}: HDR ${screen.hdr ?? "unknown"}`),
+      ...displays.map(
+        (screen) =>
+          `The screen on ${screen.connector} ${screen.hdr === null ? "may have" : screen.hdr ? "has" : "has no"} HDR.`,
+      ),
     ];
     // The menu's answer covers any fault of the picture.
     const isVague = /picture or hdr/.test(facts.words);

@@ -59,12 +59,16 @@ export function readProtonBuild(name: string, folder: string, game: Game): Proto
   };
 }
 
+const fixFolders = ({ folder }: CompatTool): string[] =>
+  folder ? ["gamefixes-steam", "gamefixes"].map((name) => join(folder, "protonfixes", name)) : [];
+
+export const shipsProtonfix = (tools: CompatTool[], game: Game): boolean =>
+  tools.flatMap(fixFolders).some((folder) => statOf(join(folder, `${game.id}.py`)));
+
 /** The fix that the game's Proton runs, or else the one in the newest build that has one. */
 export function findProtonfix(game: Game, tools: CompatTool[], home: GameHome, env: Environment): Protonfix | null {
   if (!/^\d+$/.test(game.id)) return null;
   const file = `${game.id}.py`;
-  const fixFolders = (tool: CompatTool): string[] =>
-    tool.folder ? ["gamefixes-steam", "gamefixes"].map((name) => join(tool.folder ?? "", "protonfixes", name)) : [];
   const current = tools.find((tool) => tool.name === game.proton);
   const runsFixes = current?.folder != null && statOf(join(current.folder, "protonfixes")) !== null;
   // Any value turns protonfixes off, even 0.
