@@ -113,6 +113,9 @@ export interface Pages {
   args: string;
 }
 
+/** The terminal leaves a line with this indent unwrapped. */
+const toPaste = (value: string): string => `:\n    ${value}`;
+
 export function byHandIn(pages: Pages, home: string): Source["byHand"] {
   return (game, name, value) => {
     if (name === "steamInput")
@@ -125,14 +128,14 @@ export function byHandIn(pages: Pages, home: string): Source["byHand"] {
     const lines = [
       ...[...(wanted?.env ?? [])]
         .filter(([key, text]) => had?.env.get(key) !== text)
-        .map(([key, text]) => `Under ${pages.variables}, set ${key} to${text ? `: ${text}` : " an empty value"}`),
+        .map(([key, text]) => `Under ${pages.variables}, set ${key} to${text ? toPaste(text) : " an empty value"}`),
       ...[...(had?.env.keys() ?? [])]
         .filter((key) => !wanted?.env.has(key))
         .map((key) => `Under ${pages.variables}, remove ${key}`),
       ...(["wrappers", "args"] as const)
         .filter((part) => !Bun.deepEquals(wanted?.[part], had?.[part]))
         .map((part) =>
-          wanted?.[part].length ? `Set ${pages[part]} to: ${joinField(wanted[part])}` : `Empty ${pages[part]}`,
+          wanted?.[part].length ? `Set ${pages[part]} to${toPaste(joinField(wanted[part]))}` : `Empty ${pages[part]}`,
         ),
     ];
     return { instructions: [open, ...lines, orLater].join("\n") };

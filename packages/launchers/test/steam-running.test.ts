@@ -118,7 +118,7 @@ test("while Heroic or Lutris runs, the change is the player's", async () => {
   lutrisHome({ home, games: [{ slug: "b", name: "B" }] });
   startAs("heroic");
   expect((await change(places, "heroic:a", "launchOptions", "X=1 %command% -w", neverAsked)).instructions).toContain(
-    "set X to: 1\nSet Advanced > Game Arguments to: -w",
+    "set X to:\n    1\nSet Advanced > Game Arguments to:\n    -w",
   );
   expect((await change(places, "lutris:b", "proton", "x")).route).toBe("file");
   startAs("lutris");
