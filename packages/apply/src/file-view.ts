@@ -1,5 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import { relative } from "node:path";
+import { LOGIN_WORD } from "@funfa/gate/logins";
 import { realPath } from "@funfa/gate/real-path";
 import type { Game } from "@funfa/plan/game";
 import { isWithin } from "@funfa/plan/places";
@@ -23,8 +24,9 @@ export function fileView(game: Game, subject: string, before: string | null, aft
   const [old, fresh] = [before === null ? "" : textAt(before), textAt(after)];
   if (old === null || fresh === null || old === fresh) return undefined;
   // The lines around a change could hold a login.
-  const prefix = game.prefix && realPath(game.prefix);
-  const context = prefix && isWithin(subject, prefix) && mayHoldLogin(relative(prefix, subject)) ? 0 : 2;
+  const roots = [game.prefix, game.folder].flatMap((root) => (root ? realPath(root) : []));
+  const isLogin = roots.some((root) => isWithin(subject, root) && mayHoldLogin(relative(root, subject)));
+  const context = isLogin || LOGIN_WORD.test(old) ? 0 : 2;
   const patch = structuredPatch(subject, subject, old, fresh, "", "", { context, maxEditLength: MOST_CHANGED_LINES });
   const diff = patch && formatPatch(patch, OMIT_HEADERS);
   return diff && diff.length <= MOST_DIFF_CHARACTERS ? { subject, diff } : undefined;

@@ -1,11 +1,14 @@
 import { basename, join } from "node:path";
+import { statOf } from "@funfa/files/paths";
 import { isSettingsFile, mayHoldLogin } from "@funfa/plan/prefix-layout";
 import { MB } from "@funfa/plan/units";
 import { readPlain } from "./plain-files.ts";
 
 export const SETTINGS_BYTES = MB / 4;
+const MOST_SEARCHED_BYTES = 16 * MB;
 
-const LOGIN_WORD = /passw|token|secret|ticket|cookie|credential|session.?(?:id|key)|auth(?!or)|login|e-?mail|api.?key/i;
+export const LOGIN_WORD =
+  /passw|token|secret|ticket|cookie|credential|session.?(?:id|key)|auth(?!or)|login|e-?mail|api.?key/i;
 const DATA_FILE = /(?:^[^.]*|\.(?:json|xml|ini|cfg|conf|config|txt|dat|db|sqlite|vdf|reg|ya?ml|toml|log))$/i;
 const LEFT_OUT = "[funfa left this out: it may hold a login]\n";
 
@@ -19,7 +22,10 @@ export function withoutLogins(path: string, text: string): string {
 /** What to show in place of a file that may hold a login. Null for any other. */
 export function loginCover(folder: string, path: string): string | null {
   if (DATA_FILE.test(basename(path)) && mayHoldLogin(path)) return LEFT_OUT;
-  const real = isSettingsFile(path) ? readPlain(join(folder, path), SETTINGS_BYTES) : null;
+  if (!isSettingsFile(path)) return null;
+  // All of it is searched, or padding would push a login out of sight.
+  if ((statOf(join(folder, path))?.size ?? 0) > MOST_SEARCHED_BYTES) return LEFT_OUT;
+  const real = readPlain(join(folder, path), MOST_SEARCHED_BYTES);
   const text = real && withoutLogins(path, real);
   return text === real ? null : text;
 }

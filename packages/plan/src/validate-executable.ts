@@ -1,10 +1,10 @@
 import type { Dossier } from "./dossier.ts";
 import { isPlainProgram, takesTemplate } from "./launch-options/template.ts";
+import { whyNotAGame } from "./not-a-game.ts";
 import type { StepOf } from "./step.ts";
 
 const ANTI_CHEAT =
   /start_protected_game|anti-?cheat|battleye|(?:^|[/_ -])(?:eac|be)(?:[_ -]?launcher|service)?(?:[/_ .-])|eac\.exe$/i;
-const UNINSTALLER = /(?:^|\/)unins|uninstall|cleanup/i;
 
 type Installed = Pick<Dossier, "game" | "folder">;
 
@@ -32,7 +32,8 @@ export function checkExecutable({ from, to }: StepOf<"set_executable">, { game, 
       `The game has no program ${absent.join(" or ")} that funfa can start. It found: ${programs.join(", ") || "none"}.`,
     ];
   if (from === to) return ["from and to are the same program. Leave the step out."];
-  if (UNINSTALLER.test(to)) return [`${to} removes files. Name the game's own program or its script extender.`];
+  const danger = whyNotAGame(to);
+  if (danger) return [`${to} ${danger}. Name the game's own program or its script extender.`];
   return takesTemplate(game.launchOptions)
     ? []
     : ["The player's launch options have no plain %command% to put the change in front of. Repair them first."];

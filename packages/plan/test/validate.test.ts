@@ -39,7 +39,14 @@ const saves = (from, to) => ({ kind: "copy_saves", from, to });
 const manual = (instructions, rest = {}) => ({ kind: "manual", instructions, ...rest });
 const reset = { kind: "reset_prefix" };
 
-const PROGRAMS = ["Launcher.exe", "bin/Game.exe", "start_protected_game.exe", "Game_BE.exe", "unins000.exe"];
+const PROGRAMS = [
+  "Launcher.exe",
+  "bin/Game.exe",
+  "start_protected_game.exe",
+  "Game_BE.exe",
+  "unins000.exe",
+  "lib/python3.exe",
+];
 const rich = {
   folder: { programs: PROGRAMS.map((path) => ({ path, bits: 64, imports: [], dotnet: false })) },
   prefixes: [aPrefix({ verbs: ["vcrun2022"] }), aPrefix({ path: "/sd/compatdata/4000000/pfx" })],
@@ -117,6 +124,7 @@ test.each([
   ["has no program", swap("Launcher.exe", "Other.exe"), SKIP],
   ["anti-cheat", swap("start_protected_game.exe", "bin/Game.exe"), SKIP],
   ["anti-cheat", swap("Game_BE.exe", "bin/Game.exe"), SKIP],
+  ["whatever it is told", swap("Launcher.exe", "lib/python3.exe"), SKIP],
   ["removes files", swap("Launcher.exe", "unins000.exe"), SKIP],
   ["own prefixes", saves("/sd/compatdata/1/pfx", PREFIX), saves("/sd/compatdata/4000000/pfx/", "/prefix")],
   ["same place", saves(PREFIX, "/prefix/"), saves(PREFIX, "/sd/compatdata/4000000/pfx")],

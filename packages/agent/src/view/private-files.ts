@@ -1,9 +1,10 @@
 import { existsSync, statSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import type { Gate } from "@funfa/gate/gate";
 import { loginCover } from "@funfa/gate/logins";
 import { filesUnder } from "@funfa/gate/plain-files";
 import { realPathOrSame } from "@funfa/gate/real-path";
+import { writablePath } from "@funfa/gate/writable-path";
 import type { Dossier } from "@funfa/plan/dossier";
 import { isWithin } from "@funfa/plan/places";
 import { mayHoldLogin } from "@funfa/plan/prefix-layout";
@@ -22,9 +23,13 @@ export function isOnlyTheGame(folder: string, { game, prefixes }: Dossier): bool
 /** Whether a path of a plan is or holds a file that passes `test`. One that cannot be written holds none. */
 export function holdsFile(gate: Gate, given: string, test: (folder: string, path: string) => boolean): boolean {
   try {
-    const real = gate.resolveWritable(given);
-    if (statSync(real).isFile()) return test(dirname(real), basename(real));
-    return filesUnder(real).some((path) => test(real, path));
+    const real = writablePath(gate, given);
+    const isFile = statSync(real).isFile();
+    // As `bash` is shown it, a file of the game's is private by the names of its folders too.
+    const game = gate.territory.folder && realPathOrSame(gate.territory.folder);
+    const root = game && isWithin(real, game) ? game : isFile ? dirname(real) : real;
+    const passes = (path: string): boolean => test(root, relative(root, join(real, path)));
+    return isFile ? passes("") : filesUnder(real).some(passes);
   } catch {
     return false;
   }

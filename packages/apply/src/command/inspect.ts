@@ -8,6 +8,7 @@ import { listTree } from "../disk/listing.ts";
 import type { Move } from "../executor.ts";
 import { namesIn } from "../journal/layout.ts";
 import { programCheck } from "../program-check.ts";
+import { startFiles } from "../start-files.ts";
 import type { StagedCopy } from "./staged-copy.ts";
 
 const refusal = (what: string): FunfaError => new FunfaError("refused", `The command ${what}, so nothing was changed.`);
@@ -40,7 +41,8 @@ export function inspect(copy: StagedCopy, workshop: Workshop): Move[] {
     }
   }
 
-  const checkProgram = programCheck(workshop);
+  const start = startFiles(workshop);
+  const checkProgram = programCheck(workshop, start);
   return differences(real, originals, staged, written).map(({ path: changed, before, after }): Move => {
     const [path, from] = [join(real, changed), join(staged, changed)];
     if (before?.type === "link" || after?.type === "link")
@@ -54,6 +56,7 @@ export function inspect(copy: StagedCopy, workshop: Workshop): Move[] {
       throw refusal(
         `removed ${join(inside, changed)}, which holds ${unseen}, hidden from commands as a possible login`,
       );
+    if (!after) start.refuseDisplacing(path);
     if (!after) return { path, staged: null };
     // A folder stays open to its owner, or undo could not work in it.
     return {

@@ -1,7 +1,10 @@
 import { basename, join } from "node:path";
 import { decodedPath } from "@funfa/gate/floor/url";
+import { writablePath } from "@funfa/gate/writable-path";
 import { FunfaError } from "@funfa/plan/error";
 import type { Places } from "@funfa/plan/places";
+import { PROTON_FAMILIES } from "@funfa/plan/resolve-tool";
+import { TOOL_REPOSITORIES } from "@funfa/plan/tools";
 import type { Web } from "@funfa/web/web";
 import { Effect } from "effect";
 import { readArchive } from "../archive/read-archive.ts";
@@ -11,9 +14,9 @@ import type { Executor } from "../executor.ts";
 import { withoutConsent } from "../installing/ask-person.ts";
 import { type Digest, publishedDigests, readVerified, UNVERIFIED } from "../installing/digests.ts";
 import { streaming, withProgress } from "../installing/streaming.ts";
-import { writablePath } from "../writable-path.ts";
 
 const RELEASE_ASSET = /^\/([^/]+)\/([^/]+)\/releases\/(?:download\/([^/]+)|latest\/download)\/([^/]+)$/;
+const LIBRARY = /\.(?:dll|so(?:\.\d+){0,4})$/i;
 const MOST_TRUSTED_MEMBERS = 20_000;
 
 const digestsOf = Effect.fnUntraced(function* (web: Web, url: URL): Effect.fn.Return<Digest[], FunfaError> {
@@ -26,15 +29,21 @@ const digestsOf = Effect.fnUntraced(function* (web: Web, url: URL): Effect.fn.Re
   return release && asset ? yield* publishedDigests(web, release, asset) : [];
 });
 
+/** A Proton holds cmd.exe, regedit.exe and their like, which in the game's place would do as a plan's arguments say. */
+const isProton = (url: URL): boolean =>
+  PROTON_FAMILIES.some((family) =>
+    decodedPath(url).toLowerCase().startsWith(`/${TOOL_REPOSITORIES[family].toLowerCase()}/`),
+  );
+
 /** What a later command may unpack from the file. Throws for one that is no archive. */
-async function memberHashes(path: string, places: Places, signal: AbortSignal): Promise<string[]> {
+async function memberHashes(path: string, url: URL, places: Places, signal: AbortSignal): Promise<string[]> {
   const hashes: string[] = [];
   let [bytes, entries] = [0, 0];
-  for await (const { type, size, body } of readArchive(path, places, MOST_TRUSTED_MEMBERS)) {
+  for await (const { path: member, type, size, body } of readArchive(path, places, MOST_TRUSTED_MEMBERS)) {
     signal.throwIfAborted();
     bytes += size;
     checkSize(bytes, ++entries, MOST_TRUSTED_MEMBERS);
-    if (type !== "file") continue;
+    if (type !== "file" || (isProton(url) && !LIBRARY.test(member))) continue;
     const hasher = new Bun.CryptoHasher("sha256");
     for await (const chunk of body) hasher.update(chunk);
     hashes.push(hasher.digest("hex"));
@@ -71,7 +80,7 @@ export const download: Executor<"download"> = Effect.fnUntraced(function* (step,
       writeNew(staged, chunks, { mode: 0o644 }, writeGuard(folder, signal)),
     ),
   );
-  const members = yield* Effect.promise((signal) => memberHashes(staged, places, signal).catch(() => []));
+  const members = yield* Effect.promise((signal) => memberHashes(staged, url, places, signal).catch(() => []));
   const sha256 = hashFile(staged);
   changes.commit([{ path: freePath(), staged }]);
   changes.trust([sha256, ...members]);

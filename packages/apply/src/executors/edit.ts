@@ -1,5 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { writablePath } from "@funfa/gate/writable-path";
 import { FunfaError } from "@funfa/plan/error";
 import { formatBytes, MB } from "@funfa/plan/units";
 import type { Workshop } from "../applier.ts";
@@ -10,7 +11,6 @@ import { readText } from "../formats/text-file.ts";
 import type { IniKeys } from "../journal/format.ts";
 import { programCheck } from "../program-check.ts";
 import { attempt } from "../workbench.ts";
-import { writablePath } from "../writable-path.ts";
 
 const MOST_BYTES = 64 * MB;
 

@@ -1,4 +1,5 @@
 import { basename, dirname, join } from "node:path";
+import { writablePath } from "@funfa/gate/writable-path";
 import { FunfaError } from "@funfa/plan/error";
 import { variableValue } from "@funfa/plan/launch-options/parse";
 import { resolveTool } from "@funfa/plan/resolve-tool";
@@ -6,7 +7,6 @@ import { Effect } from "effect";
 import type { Workshop } from "../applier.ts";
 import { hashFile, statOf } from "../disk/entry.ts";
 import type { Executor } from "../executor.ts";
-import { writablePath } from "../writable-path.ts";
 import { withoutConsent } from "./ask-person.ts";
 import { orderIn, preferGamesDlls } from "./dll-overrides.ts";
 import { fetchRelease } from "./fetch-release.ts";

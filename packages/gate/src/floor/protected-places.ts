@@ -86,6 +86,8 @@ export function protectedByName(real: string): string | null {
   if (folded.includes("/dosdevices/")) return BOOKKEEPING;
   if (foldCase(basename(real)).endsWith(".reg") && existsSync(join(dirname(real), "drive_c"))) return BOOKKEEPING;
   if (folded.includes("/start menu/programs/startup/") || folded.includes("/.git/")) return "what starts by itself";
+  // A run's backups on another drive.
+  if (/\/\.funfa-\d{8}-/.test(folded)) return "funfa's own files";
   if (folded.includes("/.ssh/")) return "your keys";
   return folded.includes("/compatibilitytools.d/") ? "Proton's own files" : null;
 }

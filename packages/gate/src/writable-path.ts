@@ -1,8 +1,8 @@
 import { basename, dirname, join, relative } from "node:path";
 import { findIgnoringCase } from "@funfa/files/paths";
-import type { Gate } from "@funfa/gate/gate";
-import { realPath } from "@funfa/gate/real-path";
 import { isWithin } from "@funfa/plan/places";
+import type { Gate } from "./gate.ts";
+import { realPath } from "./real-path.ts";
 
 function asSpelt(root: string, path: string): string {
   if (path === ".") return root;
