@@ -89,6 +89,13 @@ export const openWorkbench = Effect.fnUntraced(function* (
     surface: "restart_steam",
     subject: recorded.id,
     title: "Restart Steam and apply",
+    facts: [
+      { label: "Why", value: "Steam is running, and would overwrite the change when it closes." },
+      {
+        label: "Does",
+        value: "closes Steam, makes the change, and starts Steam again. With No, funfa shows how to do it by hand.",
+      },
+    ],
     needsPerson: true,
   };
   const mayRestart = Effect.suspend(() =>

@@ -88,8 +88,8 @@ function checkPlaceInFix(step: Step, earlier: readonly Step[], dossier: Dossier)
   const used = activationsToday(dossier) + earlier.filter(usesActivation).length;
   if (usesActivation(step) && hasDenuvo(dossier) && used >= MOST_ACTIVATIONS)
     return [
-      "The game has Denuvo, and this would be the third change of Proton or prefix in a day, which risks locking the " +
-        "player out. Choose a fix that changes neither, or tell the player to try it tomorrow.",
+      "The game has Denuvo, and this would be the third change of Proton or prefix in a day, which risks a lock-out. " +
+        "Choose a fix that changes neither, or leave this one for tomorrow.",
     ];
   return [];
 }

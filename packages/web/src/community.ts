@@ -38,7 +38,12 @@ async function withSafeOptions(answer: Answer<HandheldCard>, machine: Machine): 
   const card = answer.value;
   if (!card?.launchOptions) return answer;
   const { isUsable } = await import("./reports/options.ts");
-  return isUsable(card.launchOptions, machine) ? answer : { ...answer, value: { ...card, launchOptions: null } };
+  if (isUsable(card.launchOptions, machine)) return answer;
+  const settings = [
+    ...card.settings,
+    "The report also has launch options that funfa cannot vouch for on this machine.",
+  ];
+  return { ...answer, value: { ...card, launchOptions: null, settings } };
 }
 
 function askAll(consult: Consult, indexFile: string, app: Subject, query: CommunityQuery) {

@@ -50,7 +50,8 @@ function stepsOf(story: Story): RecordedStep[] {
     steps[attempt.index] = {
       ...attempt.step,
       ...(attempt.outcome ?? { status: "proposed" }),
-      approvedBy: attempt.by,
+      // Advice is only shown, so nobody approves it.
+      approvedBy: attempt.step.kind === "manual" ? undefined : attempt.by,
       isRepair: attempt.index >= story.plan.steps.length || undefined,
       changes: [...(earlier?.partlyDone ? earlier.changes : []), ...made, ...copies],
       undone: wasUndone(attempt),

@@ -28,7 +28,7 @@ export function makeConsult(cache: Cache, ask: Ask | null, seconds: number): () 
     const key = keyOf(source, subject);
     const kept = cache.read<Kept<T>>(key);
     const age = kept ? Date.now() - kept.at : Number.NaN;
-    const howOld = (): string => `${formatDuration(Math.max(0, age))} old`;
+    const howOld = (): string => (age < 120_000 ? "fetched just now" : `${formatDuration(age)} old`);
     const answer = (value: T | null, status: SourceStatus["status"], note?: string): Answer<T> => ({
       value,
       source: {
