@@ -121,6 +121,19 @@ test("of a downloaded Proton, a command may unpack libraries and no programs", a
   expect(statuses).toEqual(["applied", "applied", "denied"]);
 });
 
+test.each([
+  ["online.cfg", "online.cfg", "denied"],
+  ["online.cfg", ".", "failed"],
+  ["video.cfg", "video.cfg", "applied"],
+  ["video.cfg", ".", "applied"],
+])("a plan file's command that copies %s, with %s in its writes, is %s", async (name, written, status) => {
+  const login = "password=LOGIN-CANARY\n";
+  const it = applying({ files: { "online.cfg": login, "video.cfg": "width=1280\n" } });
+  const { statuses } = await it.apply([command(`cp ${name} copy.txt`, written, "copy.txt")]);
+  expect([statuses, existsSync(it.inGame("copy.txt"))]).toEqual([[status], status === "applied"]);
+  expect(it.read(it.inGame("online.cfg"))).toBe(login);
+});
+
 test("history shows no login that stands beside a change", async () => {
   const it = applying({ files: { "net.ini": "Password CANARY\nPort=1\n" } });
   const { run } = await it.apply([edit("net.ini", "Port=1", "Port=2")]);

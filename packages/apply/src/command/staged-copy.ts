@@ -1,5 +1,6 @@
 import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
+import { loginCover } from "@funfa/gate/logins";
 import { realPath } from "@funfa/gate/real-path";
 import type { Mount } from "@funfa/gate/sandbox";
 import { FunfaError } from "@funfa/plan/error";
@@ -10,7 +11,7 @@ import { formatBytes, GB } from "@funfa/plan/units";
 import { Effect } from "effect";
 import type { Workshop } from "../applier.ts";
 import { copyListed } from "../disk/copy-tree.ts";
-import { isSpecial } from "../disk/entry.ts";
+import { isSpecial, statOf } from "../disk/entry.ts";
 import { bytesOf, type Listing, listTree } from "../disk/listing.ts";
 import type { Changes } from "../executor.ts";
 import { STORE_PREFIX } from "../journal/layout.ts";
@@ -67,11 +68,15 @@ const stage = Effect.fnUntraced(function* (
   const absolute = (path: string): string => join(root.real, path);
   const holdsPrefix = prefix !== null && isWithin(prefix, root.real);
   const inPrefix = (path: string): boolean => holdsPrefix && isWithin(absolute(path), prefix);
+  const isWritable = (path: string): boolean => root.writes.some((write) => isWithin(absolute(path), write));
+  const isWritableLogin = (path: string): boolean =>
+    isWritable(path) && statOf(absolute(path))?.isFile() === true && loginCover(root.real, path) !== null;
   const isHidden = (path: string): boolean =>
-    basename(path).startsWith(STORE_PREFIX) || (inPrefix(path) && mayHoldLogin(relative(prefix ?? "", absolute(path))));
+    basename(path).startsWith(STORE_PREFIX) ||
+    isWritableLogin(path) ||
+    (inPrefix(path) && mayHoldLogin(relative(prefix ?? "", absolute(path))));
   const secret = root.writes.find((write) => isHidden(relative(root.real, write)));
   if (secret) throw new FunfaError("refused", `${secret} may hold a login, so no command may see or change it.`);
-  const isWritable = (path: string): boolean => root.writes.some((write) => isWithin(absolute(path), write));
   const words = step.argv.join("\0");
   const isNamed = (path: string): boolean => words.includes(basename(path));
   const isGame = root.inside === "/game";
