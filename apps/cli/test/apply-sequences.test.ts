@@ -124,11 +124,12 @@ test("of a downloaded Proton, a command may unpack libraries and no programs", a
 test.each([
   ["online.cfg", "online.cfg", "denied"],
   ["online.cfg", ".", "failed"],
+  ["launcher.ini", "launcher.ini", "denied"],
   ["video.cfg", "video.cfg", "applied"],
   ["video.cfg", ".", "applied"],
 ])("a plan file's command that copies %s, with %s in its writes, is %s", async (name, written, status) => {
   const login = "password=LOGIN-CANARY\n";
-  const it = applying({ files: { "online.cfg": login, "video.cfg": "width=1280\n" } });
+  const it = applying({ files: { "online.cfg": login, "launcher.ini": login, "video.cfg": "width=1280\n" } });
   const { statuses } = await it.apply([command(`cp ${name} copy.txt`, written, "copy.txt")]);
   expect([statuses, existsSync(it.inGame("copy.txt"))]).toEqual([[status], status === "applied"]);
   expect(it.read(it.inGame("online.cfg"))).toBe(login);

@@ -29,3 +29,12 @@ export function loginCover(folder: string, path: string): string | null {
   const text = real && withoutLogins(path, real);
   return text === real ? null : text;
 }
+
+/** As `loginCover`, but a file that is suspect only for a name such as launcher.ini is cleared by its harmless text. */
+export function holdsLogin(folder: string, path: string): boolean {
+  if (loginCover(folder, path) === null) return false;
+  const text = isSettingsFile(path.replace(/launcher/gi, "game"))
+    ? readPlain(join(folder, path), SETTINGS_BYTES)
+    : null;
+  return text === null || LOGIN_WORD.test(text);
+}

@@ -1,6 +1,6 @@
 import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
-import { loginCover } from "@funfa/gate/logins";
+import { holdsLogin } from "@funfa/gate/logins";
 import { realPath } from "@funfa/gate/real-path";
 import type { Mount } from "@funfa/gate/sandbox";
 import { FunfaError } from "@funfa/plan/error";
@@ -70,7 +70,7 @@ const stage = Effect.fnUntraced(function* (
   const inPrefix = (path: string): boolean => holdsPrefix && isWithin(absolute(path), prefix);
   const isWritable = (path: string): boolean => root.writes.some((write) => isWithin(absolute(path), write));
   const isWritableLogin = (path: string): boolean =>
-    isWritable(path) && statOf(absolute(path))?.isFile() === true && loginCover(root.real, path) !== null;
+    isWritable(path) && statOf(absolute(path))?.isFile() === true && holdsLogin(root.real, path);
   const isHidden = (path: string): boolean =>
     basename(path).startsWith(STORE_PREFIX) ||
     isWritableLogin(path) ||
