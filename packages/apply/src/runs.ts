@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { writeFileSync } from "node:fs";
+import { namesIn } from "@funfa/files/paths";
 import type { PastFix } from "@funfa/plan/dossier";
 import { explain, FunfaError } from "@funfa/plan/error";
 import type { Game } from "@funfa/plan/game";
@@ -16,7 +17,6 @@ import {
   gameFolder,
   journalFile,
   makePrivateFolder,
-  namesIn,
   runFolder,
   runsFolder,
 } from "./journal/layout.ts";

@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, mkdtempSync, rmdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { namesIn } from "@funfa/files/paths";
 import { realPath } from "@funfa/gate/real-path";
 import { removePartials } from "@funfa/gate/replace-file";
 import { isWithin } from "@funfa/plan/places";
@@ -8,7 +9,7 @@ import { copyFile } from "./disk/entry.ts";
 import { nearestExisting, sameDrive } from "./disk/guards.ts";
 import { removeTree } from "./disk/remove-tree.ts";
 import type { Journal } from "./journal/journal.ts";
-import { backupFolder, makePrivateFolder, namesIn, STORE_PREFIX, stagingFolder } from "./journal/layout.ts";
+import { backupFolder, makePrivateFolder, STORE_PREFIX, stagingFolder } from "./journal/layout.ts";
 
 /** A run's staging and backup folders: under funfa's state, and on any other drive that a rename must stay on. */
 export interface Stores {

@@ -26,7 +26,7 @@ export interface Diagnosis {
 }
 
 /** A situation, told as changes to a healthy Windows game on an AMD desktop, and the draft that it must give. */
-export interface Example {
+interface Example {
   log?: string[];
   logKind?: LogPlace["kind"];
   problem?: string;

@@ -66,3 +66,13 @@ export function inAnyCase(folder: string, path: string): string {
   const { found, rest } = followIgnoringCase(folder, path);
   return join(folder, found, ...rest);
 }
+
+/** The names in a folder that need not exist. Unlike `entriesOf`, it throws for one that cannot be read. */
+export function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder).sort();
+  } catch (cause) {
+    if ((cause as NodeJS.ErrnoException).code === "ENOENT") return [];
+    throw cause;
+  }
+}

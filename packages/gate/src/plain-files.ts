@@ -1,13 +1,6 @@
-import { closeSync, constants, type Dirent, fstatSync, openSync, readdirSync, readSync } from "node:fs";
+import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
 import { join } from "node:path";
-
-function entriesOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
-}
+import { entriesOf } from "@funfa/files/paths";
 
 /** The plain files under a folder, shallowest first. It follows no link. */
 export function* filesUnder(root: string, isSkipped: (path: string) => boolean = () => false): Generator<string> {

@@ -5,7 +5,7 @@ import type { TarEntry } from "@funfa/web/tar-reader";
 import { needSpace } from "../disk/guards.ts";
 import type { Chunks } from "./decompress.ts";
 
-export const MOST_UNPACKED_BYTES = 16 * GB;
+const MOST_UNPACKED_BYTES = 16 * GB;
 const LONGEST_PATH = 1024;
 const SPACE_CHECK_BYTES = 32 * MB;
 /** What even an empty file or folder takes on a drive. */

@@ -1,12 +1,12 @@
 import type { Stats } from "node:fs";
 import { join } from "node:path";
+import { namesIn } from "@funfa/files/paths";
 import { FunfaError } from "@funfa/plan/error";
 import type { Workshop } from "../applier.ts";
 import { differences } from "../disk/differences.ts";
 import { isSpecial, statOf } from "../disk/entry.ts";
 import { listTree } from "../disk/listing.ts";
 import type { Move } from "../executor.ts";
-import { namesIn } from "../journal/layout.ts";
 import { programCheck } from "../program-check.ts";
 import { startFiles } from "../start-files.ts";
 import type { StagedCopy } from "./staged-copy.ts";

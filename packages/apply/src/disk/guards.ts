@@ -6,11 +6,11 @@ import type { Places } from "@funfa/plan/places";
 import { formatBytes, GB } from "@funfa/plan/units";
 
 /** Steam wipes launch options when its drive fills up. */
-export const RESERVED_BYTES = GB;
+const RESERVED_BYTES = GB;
 
 export const nearestExisting = (path: string): string => (existsSync(path) ? path : nearestExisting(dirname(path)));
 
-export function freeBytes(path: string): number {
+function freeBytes(path: string): number {
   const { bavail, bsize } = statfsSync(nearestExisting(path));
   return bavail * bsize;
 }

@@ -1,9 +1,9 @@
 import { rmdirSync } from "node:fs";
+import { namesIn } from "@funfa/files/paths";
 import { once } from "@funfa/plan/once";
 import { isWithin } from "@funfa/plan/places";
 import { statOf } from "../disk/entry.ts";
 import type { Change } from "../journal/format.ts";
-import { namesIn } from "../journal/layout.ts";
 import { subjectOf } from "../journal/record.ts";
 import type { Attempt, Story } from "../journal/story.ts";
 import { storiesOf } from "../runs.ts";

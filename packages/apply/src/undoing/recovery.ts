@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
+import { namesIn } from "@funfa/files/paths";
 import type { FunfaError } from "@funfa/plan/error";
 import type { StepOutcome } from "@funfa/plan/plan";
 import { Effect, type Scope } from "effect";
 import type { UndoOutcome, Workshop } from "../applier.ts";
-import { activeFolder, namesIn } from "../journal/layout.ts";
+import { activeFolder } from "../journal/layout.ts";
 import { takeLock } from "../journal/lock.ts";
 import { readStories } from "../journal/read.ts";
 import { stands, unfinishedAttempt } from "../journal/story.ts";

@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, renameSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { namesIn } from "@funfa/files/paths";
 import { realPath } from "@funfa/gate/real-path";
 import { FunfaError } from "@funfa/plan/error";
 import { MOST_COPIED_BYTES } from "../commit.ts";
@@ -20,7 +21,7 @@ import { putEntry } from "../disk/put-entry.ts";
 import { iniValues, restoreIniValues } from "../formats/ini.ts";
 import { parseRegistry, readRegistry, revertRegistry, writeRegistry } from "../formats/registry.ts";
 import type { Entry, EntryChange, Keys } from "../journal/format.ts";
-import { backupFolder, namesIn } from "../journal/layout.ts";
+import { backupFolder } from "../journal/layout.ts";
 import { subjectOf } from "../journal/record.ts";
 import type { Workbench } from "../workbench.ts";
 import { backupGone, leftForGood, OCCUPIED, type Reverted, UNDONE } from "./reverted.ts";

@@ -31,7 +31,7 @@ export function tar(members: Members) {
   return Buffer.concat([...blocks, Buffer.alloc(1024)]);
 }
 
-export function zip(members: Members) {
+function zip(members: Members) {
   const [local, central] = [[], []];
   let offset = 0;
   const words = (...values: number[]) => Buffer.from(Uint16Array.from(values).buffer);

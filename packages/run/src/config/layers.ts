@@ -6,7 +6,7 @@ import { expandHome, type Places } from "@funfa/plan/places";
 import { checked, suggestion } from "./check.ts";
 import { CONFIG_FILE, DEFAULTS, HOME_ASSISTANT_SECONDS } from "./defaults.ts";
 import { jsoncTree } from "./jsonc.ts";
-import { namesIn } from "./load.ts";
+import { configNames } from "./load.ts";
 import { rulesIn } from "./rules.ts";
 import { type ConfigFile, ConfigFileSchema } from "./schema.ts";
 import { mistake, readText, type Tree } from "./tree.ts";
@@ -82,13 +82,13 @@ function configFiles({ config, env, home }: Places, names: string[]): string[] {
 }
 
 export async function readLayers(places: Places, names: string[], agent: string | undefined): Promise<Config> {
-  const hasPlugins = names.includes("plugins") && namesIn(join(places.config, "plugins")).length > 0;
+  const hasPlugins = names.includes("plugins") && configNames(join(places.config, "plugins")).length > 0;
   let config = configFiles(places, names).reduce(
     (below, file) => withFile(below, file, places.home, hasPlugins),
     DEFAULTS,
   );
   const folder = join(places.config, "agents");
-  const agentFiles = namesIn(folder).filter((name) => /^[^.].*\.md$/i.test(name));
+  const agentFiles = configNames(folder).filter((name) => /^[^.].*\.md$/i.test(name));
   if (agentFiles.length > 0) {
     const { readAgent } = await import("./agent-file.ts");
     config = { ...config, agents: agentFiles.map((name) => readAgent(join(folder, name), hasPlugins)) };

@@ -21,7 +21,7 @@ const REDIRECTS = new Set([301, 302, 303, 307, 308]);
  * - `permitted`: part of a step or a search that the gate has allowed.
  * - `download`: the same, and it must stay on the allow-list.
  */
-export type Purpose = "source" | "page" | "permitted" | "download";
+type Purpose = "source" | "page" | "permitted" | "download";
 
 export interface Call {
   url: string;
